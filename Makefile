@@ -1,0 +1,38 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run demo test lint messages install
+
+run: install
+	$(BIN)/rimay serve $(ARGS)
+
+demo: install
+	$(BIN)/rimay demo $(ARGS)
+
+install: .venv/installed
+
+test: .venv/installed-dev
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Needs GNU gettext.
+messages: .venv/installed-dev
+	$(BIN)/rimay makemessages --all --no-location --no-obsolete --no-wrap --ignore tests --ignore benchmarks
+	$(BIN)/rimay compilemessages --ignore .venv
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Rimay needs Python 3.11 or newer: try make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml constraints.txt | $(BIN)/pip
+	$(BIN)/pip install --constraint constraints.txt --editable '.[asr]'
+	@touch $@
+
+.venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
+	$(BIN)/pip install --constraint constraints.txt --editable '.[asr,dev]'
+	@touch $@ .venv/installed
