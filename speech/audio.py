@@ -1,0 +1,146 @@
+"""Decoding and encoding, streamed so that an hour of audio takes no more memory than a minute."""
+
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import chain
+from pathlib import Path
+from typing import IO
+
+import av
+import numpy as np
+from av.audio.frame import AudioFrame
+from av.audio.stream import AudioStream
+from av.container import InputContainer
+from numpy.typing import NDArray
+
+from speech.errors import InputError
+
+Samples = NDArray[np.float32]
+Source = Path | IO[bytes]
+
+RATE = 16_000
+MP3_RATE = 32_000
+MP3_BITS_PER_SECOND = 48_000
+
+# FFmpeg's name for each container that is read, and the file ending that it usually has. Only
+# these may be opened: others, such as playlists, can make FFmpeg fetch further files or URLs.
+CONTAINERS = {
+    "matroska": "webm",
+    "ogg": "ogg",
+    "mov": "m4a",
+    "mp3": "mp3",
+    "wav": "wav",
+    "flac": "flac",
+    "amr": "amr",
+    "aac": "aac",
+}
+ENDINGS = {f".{ending}" for ending in CONTAINERS.values()} | {".opus", ".oga", ".mp4", ".3gp"}
+
+_STATE_THEIR_LENGTH = {"flac", "mov"}
+_BLOCK = 32_768
+# An MP3 frame borrows bits from the frames before it, so decoding must start a little early.
+_RUN_UP_MS = 250
+
+
+class BrokenAudioError(InputError):
+    def __init__(self, why: str) -> None:
+        super().__init__(f"the audio cannot be read: {why}", "broken")
+
+
+@contextmanager
+def _opened(source: Source) -> Iterator[tuple[InputContainer, AudioStream]]:
+    if not isinstance(source, Path):
+        source.seek(0)
+    options = {"format_whitelist": ",".join(CONTAINERS), "protocol_whitelist": "file"}
+    file = str(source.absolute()) if isinstance(source, Path) else source
+    try:
+        with av.open(file, "r", options=options, metadata_errors="ignore") as container:
+            if not container.streams.audio:
+                raise BrokenAudioError("the file has no sound track")
+            yield container, container.streams.audio[0]
+    except (av.FFmpegError, ValueError) as error:
+        if isinstance(error, FileNotFoundError | PermissionError):
+            raise
+        raise BrokenAudioError("it is damaged, or not in a known format") from error
+
+
+def _container_name(container: InputContainer) -> str:
+    return container.format.name.partition(",")[0]
+
+
+def usual_ending(source: Source) -> str:
+    """Return the file ending that suits the content, whatever the file is called."""
+    with _opened(source) as (container, _):
+        return CONTAINERS[_container_name(container)]
+
+
+def _mono(frames: Iterator[AudioFrame], rate: int) -> Iterator[Samples]:
+    resampler = av.AudioResampler("fltp", "mono", rate, _BLOCK, options={"rematrix_maxval": "1"})
+    for frame in chain(frames, [None]):
+        for block in resampler.resample(frame):
+            yield np.nan_to_num(block.to_ndarray()[0].astype(np.float32), posinf=1, neginf=-1)
+
+
+def decode(source: Source, rate: int = RATE) -> Iterator[Samples]:
+    """Yield the audio as blocks of mono samples. Headers are not trusted for its length."""
+    with _opened(source) as (container, stream):
+        decoded = 0
+        for block in _mono(container.decode(stream), rate):
+            decoded += len(block)
+            yield block
+        if _container_name(container) in _STATE_THEIR_LENGTH:
+            stated = float((stream.duration or 0) * (stream.time_base or 0))
+            if decoded / rate < 0.9 * stated - 0.5:
+                raise BrokenAudioError("the file is cut short")
+
+
+def write_mp3(source: Source, target: IO[bytes]) -> None:
+    """Write the audio as mono MP3, with none of the source's tags: they can hold a name."""
+    with av.open(target, "w", "mp3", options={"id3v2_version": "0"}) as container:
+        stream = container.add_stream("libmp3lame", MP3_RATE, layout="mono")
+        stream.bit_rate = MP3_BITS_PER_SECOND
+        for block in decode(source, MP3_RATE):
+            frame = AudioFrame.from_ndarray(block[None], format="fltp", layout="mono")
+            frame.rate = MP3_RATE
+            container.mux(stream.encode(frame))
+        container.mux(stream.encode(None))
+
+
+def _packets(source: Source, start_ms: int, end_ms: int) -> Iterator[tuple[av.Packet, float]]:
+    """Yield the MP3 frames that cover a span, each with the second at which it starts."""
+    with _opened(source) as (container, stream):
+        tick, origin = float(stream.time_base or 1), stream.start_time or 0
+        if start_ms > 0:
+            container.seek(origin + int(start_ms / 1000 / tick), stream=stream)
+        for packet in container.demux(stream):
+            if packet.pts is None or (second := (packet.pts - origin) * tick) >= end_ms / 1000:
+                return
+            yield packet, second
+
+
+def mp3_excerpt(source: Source, start_ms: int, end_ms: int) -> bytes:
+    """Return a span of an MP3 as an MP3 of its own, to the nearest frame, with no re-encoding."""
+    excerpt = io.BytesIO()
+    with av.open(excerpt, "w", "mp3", options={"id3v2_version": "0"}) as container:
+        stream = None
+        for packet, _ in _packets(source, start_ms - _RUN_UP_MS // 2, end_ms):
+            stream = stream or container.add_stream_from_template(packet.stream)
+            packet.stream = stream
+            container.mux(packet)
+    return excerpt.getvalue()
+
+
+def read_span(source: Source, start_ms: int, end_ms: int) -> Samples:
+    """Return the samples of a span of an MP3, without decoding what comes before it."""
+    first: list[float] = []
+
+    def frames() -> Iterator[AudioFrame]:
+        for packet, second in _packets(source, start_ms - _RUN_UP_MS, end_ms):
+            if not first:
+                first.append(max(second, 0))
+            yield from packet.decode()
+
+    samples = np.concatenate([np.empty(0, np.float32), *_mono(frames(), RATE)])
+    skip = round((start_ms / 1000 - first[0]) * RATE) if first else 0
+    return samples[skip : skip + (end_ms - start_ms) * RATE // 1000]

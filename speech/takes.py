@@ -1,0 +1,35 @@
+"""What is measured of a take before it counts."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from speech import audio, pauses
+from speech.errors import InputError
+
+
+@dataclass(frozen=True)
+class Take:
+    ending: str
+    spans: tuple[tuple[int, int], ...]
+    voice_db: float
+    peak: float
+
+    @property
+    def duration_ms(self) -> int:
+        return self.spans[-1][1]
+
+
+def measure(source: audio.Source, longest_ms: int) -> Take:
+    """Decode a take whole, and refuse one that is broken, silent or longer than `longest_ms`."""
+    spans, loudness, peak = [], [np.empty(0, np.float32)], 0.0
+    for piece in pauses.cut_at_pauses(audio.decode(source)):
+        if piece.end_ms > longest_ms:
+            raise InputError(f"the audio is longer than {longest_ms // 1000} s", "too_long")
+        spans.append((piece.start_ms, piece.end_ms))
+        loudness.append(pauses.levels(piece.samples))
+        peak = max(peak, float(np.abs(piece.samples).max()))
+    voice_db = pauses.voice_level(np.concatenate(loudness))
+    if voice_db is None:
+        raise InputError("no voice can be heard in the audio", "silent")
+    return Take(audio.usual_ending(source), tuple(spans), round(voice_db, 1), round(peak, 4))

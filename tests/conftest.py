@@ -1,0 +1,43 @@
+import pytest
+from django.core.cache import cache
+from django.utils import translation
+from hypothesis import settings as hypothesis
+from rest_framework.test import APIClient
+
+from tests.live import Site
+
+hypothesis.register_profile(
+    "quick", derandomize=True, deadline=None, max_examples=60, database=None
+)
+hypothesis.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def _own_files(settings, tmp_path):
+    settings.MEDIA_ROOT = tmp_path / "files"
+    settings.RIMAY_MODEL_CACHE = tmp_path / "models"
+    cache.clear()
+    with translation.override("en"):
+        yield
+
+
+@pytest.fixture
+def client_of(db):
+    """Return a function that gives an English-speaking client, signed in as an actor or not."""
+
+    def client_of(actor=None):
+        client = APIClient(headers={"Accept-Language": "en"})
+        client.default_format = "json"
+        if actor:
+            client.force_login(actor.account)
+        return client
+
+    return client_of
+
+
+@pytest.fixture
+def site(tmp_path):
+    """A site in its own processes, on a new data folder."""
+    site = Site(tmp_path)
+    yield site
+    site.stop()

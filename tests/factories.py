@@ -1,0 +1,114 @@
+"""Rows made the way the site makes them."""
+
+import itertools
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+from uuid import uuid4
+
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
+from django.utils import timezone
+
+from community.access import Actor
+from community.consent import give_consent
+from community.models import Account, Membership, Role, Speaker
+from community.site import site_language
+from recordings.encoding import make_mp3
+from recordings.intake import store_take
+from recordings.models import Kind, Prompt, Recording
+from speech.spelling import sentence_key
+from tests import sounds
+from validation import transcribing
+from validation.voting import cast_vote
+
+_numbers = itertools.count(1)
+
+
+def actor(role=Role.VOLUNTEER, **fields):
+    account = Account.objects.create(**{"username": f"runa{next(_numbers)}"} | fields)
+    Membership.objects.create(account=account, language=site_language(), role=role)
+    return Actor.of(account, site_language())
+
+
+def validator():
+    return actor(Role.VALIDATOR)
+
+
+def coordinator():
+    return actor(Role.COORDINATOR)
+
+
+def speaker(who, in_care=False, **fields):
+    if not in_care and (own := Speaker.objects.filter(account=who.account).first()):
+        return own
+    voice = Speaker(**{"carer" if in_care else "account": who.account}, **fields)
+    return give_consent(voice, who.account).speaker
+
+
+def prompt(text=None, kind=Kind.SENTENCE, **fields):
+    text = text or f"Rimay {next(_numbers)}."
+    key = sentence_key(text)
+    return Prompt.objects.create(language=site_language(), kind=kind, text=text, key=key, **fields)
+
+
+def recording(who=None, of=None, voice=None, samples=None, kind=Kind.SENTENCE):
+    who = who or actor()
+    upload = SimpleUploadedFile(
+        "take", sounds.encoded(sounds.voice() if samples is None else samples)
+    )
+    stored, _ = store_take(who, uuid4(), voice or speaker(who), of or prompt(kind=kind), upload)
+    make_mp3(stored.pk)
+    stored.refresh_from_db()
+    return stored
+
+
+def answer(who=None, seconds=1.0, **options):
+    return recording(who, samples=sounds.voice(seconds), kind=Kind.QUESTION, **options)
+
+
+def votes(stored, *answers):
+    for yes in answers:
+        voter = validator()
+        for segment in stored.segments.all():
+            cast_vote(voter, segment.pk, yes)
+    stored.refresh_from_db()
+    return stored
+
+
+def publishable(stored):
+    Recording.objects.filter(pk=stored.pk).update(created_at=timezone.now() - timedelta(days=8))
+    return votes(stored, *[True] * (2 if stored.kind == Kind.SENTENCE else 1))
+
+
+def gold(segment, text, edited=None):
+    proposal = transcribing.propose(validator(), segment.pk, text)
+    return transcribing.review(validator(), proposal.pk, edited or text)
+
+
+def silver(segment, text):
+    words = [
+        {"text": word, "start_ms": 0, "end_ms": 20, "confidence": 0.5} for word in text.split()
+    ]
+    segment.drafted_with = "a/model"
+    segment.save(update_fields=["drafted_with"])
+    return segment.transcripts.create(
+        kind="silver", text=text, model="a/model", confidence=0.5, words=words
+    )
+
+
+def race(*actions):
+    """Run actions at the same instant, each on its own connection. Return results or errors."""
+    start = threading.Barrier(len(actions))
+
+    def run(action):
+        start.wait()
+        try:
+            return action()
+        except Exception as error:
+            return error
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(len(actions)) as pool:
+        return list(pool.map(run, actions))

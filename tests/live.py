@@ -1,0 +1,76 @@
+"""The real `rimay` command, in processes of its own."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import time
+import urllib.request
+
+from tests.data import TINY_MODEL
+
+
+def eventually(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it did not happen in time"
+        time.sleep(0.2)
+    return result
+
+
+def fetch(url):
+    with urllib.request.urlopen(url, timeout=60) as response:
+        return response.read()
+
+
+class Site:
+    def __init__(self, folder):
+        self.folder = folder
+        self.command = [sys.executable, "-m", "rimay"]
+        self.process = None
+        self.log = folder / "site.log"
+        left_out = ("DJANGO_SETTINGS_MODULE", "DATABASE_URL", "RIMAY_", "PYTHONPATH")
+        self.env = {
+            name: value for name, value in os.environ.items() if not name.startswith(left_out)
+        }
+        self.env |= {
+            "RIMAY_DATA": str(folder / "data"),
+            "RIMAY_MODEL_CACHE": str(folder / "models"),
+            "RIMAY_ASR_MODEL": str(TINY_MODEL),
+        }
+
+    def run(self, *arguments, check=True):
+        command = [*self.command, *map(str, arguments)]
+        done = subprocess.run(
+            command, env=self.env, cwd=self.folder, capture_output=True, text=True
+        )
+        assert not check or done.returncode == 0, done.stderr
+        return done
+
+    def status(self):
+        return json.loads(self.run("status", "--json").stdout)
+
+    def start(self, command="serve", port=0):
+        with self.log.open("w") as log:
+            self.process = subprocess.Popen(
+                [*self.command, command, "--port", str(port)],
+                env=self.env,
+                cwd=self.folder,
+                stdout=log,
+                stderr=log,
+            )
+        eventually(lambda: "Ctrl-C" in self.log.read_text() or self.process.poll() is not None)
+        assert self.process.poll() is None, self.log.read_text()
+        self.url = re.search(r"(http://\S+)/ ?", self.log.read_text())[1]
+        self.setup_link = next(
+            iter(re.findall(r"http://\S+/setup/\S+", self.log.read_text())), None
+        )
+        return self
+
+    def stop(self):
+        if self.process and self.process.poll() is None:
+            self.process.terminate()
+            self.process.wait(30)
+        if self.log.exists():
+            print(self.log.read_text())
