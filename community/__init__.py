@@ -1,0 +1,1 @@
+"""Languages, accounts, speakers, consent and roles."""

@@ -1,0 +1,89 @@
+"""Who is acting, in which language and role."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec, cast
+
+from django.contrib.auth.views import redirect_to_login
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import render
+from django.utils.translation import gettext as _
+
+from community.models import Account, Language, Membership, Role, Speaker
+from community.refusals import RefusedError
+from community.site import site_language
+
+P = ParamSpec("P")
+
+
+@dataclass(frozen=True)
+class Actor:
+    account: Account
+    language: Language
+    role: Role
+
+    @classmethod
+    def of(cls, account: Account, language: Language) -> "Actor":
+        roles = Membership.objects.filter(account=account, language=language)
+        role = roles.values_list("role", flat=True).first()
+        return cls(account, language, Role(role or Role.VOLUNTEER))
+
+    @property
+    def is_validator(self) -> bool:
+        return self.role >= Role.VALIDATOR
+
+    @property
+    def is_coordinator(self) -> bool:
+        return self.role >= Role.COORDINATOR
+
+    @property
+    def speakers(self) -> QuerySet[Speaker]:
+        """This account's own voice, and those that it looks after."""
+        return Speaker.objects.filter(Q(account=self.account) | Q(carer=self.account))
+
+    def require(self, role: Role) -> None:
+        if self.role < role:
+            message = (
+                _("This is for validators. To become one, ask a coordinator.")
+                if role == Role.VALIDATOR
+                else _("This is for coordinators.")
+            )
+            raise RefusedError(message, "role", 403)
+
+
+def actor_of(request: HttpRequest) -> Actor:
+    """Return the actor of a signed-in request."""
+    if "actor" not in vars(request):
+        vars(request)["actor"] = Actor.of(cast(Account, request.user), site_language())
+    return cast(Actor, vars(request)["actor"])
+
+
+def page_for(
+    role: Role,
+) -> Callable[
+    [Callable[Concatenate[HttpRequest, Actor, P], HttpResponseBase]],
+    Callable[..., HttpResponseBase],
+]:
+    """Open a view to a role and those above it. It gets the actor; a refusal becomes a page."""
+
+    def decorate(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
+        @wraps(view)
+        def guarded(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+            if not request.user.is_authenticated:
+                return redirect_to_login(request.get_full_path())
+            try:
+                actor_of(request).require(role)
+                response = view(request, actor_of(request), *args, **kwargs)
+            except RefusedError as refusal:
+                context = {"heading": _("That cannot be done"), "detail": str(refusal)}
+                return render(request, "error.html", context, status=refusal.status)
+            # The phone is shared: its Back button must not show this to the next person.
+            response.headers.setdefault("Cache-Control", "private, no-store")
+            return response
+
+        vars(guarded)["role"] = role
+        return guarded
+
+    return decorate

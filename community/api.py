@@ -1,0 +1,53 @@
+"""What every API view shares: its actor, and one shape for errors."""
+
+from typing import Any
+
+from rest_framework import exceptions, serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView, exception_handler, set_rollback
+
+from community.access import Actor, actor_of
+from community.models import Role
+from community.refusals import RefusedError
+
+
+class ErrorSerializer(serializers.Serializer):
+    code = serializers.CharField(help_text="Stable, for programs.")
+    detail = serializers.CharField(help_text="Translated, for people.")
+
+
+class ActorView(APIView):
+    """A view for `role` and those above it."""
+
+    role: Role
+    actor: Actor
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        self.actor = actor_of(request._request)
+        self.actor.require(self.role)
+
+
+def checked(serializer: type[serializers.Serializer], data: Any) -> dict[str, Any]:
+    form = serializer(data=data)
+    form.is_valid(raise_exception=True)
+    return dict(form.validated_data)
+
+
+def _sentences(detail: Any) -> str:
+    if isinstance(detail, dict):
+        return " ".join(f"{field}: {_sentences(inner)}" for field, inner in detail.items())
+    return " ".join(map(_sentences, detail)) if isinstance(detail, list) else str(detail)
+
+
+def explain(error: Exception, context: dict[str, Any]) -> Response | None:
+    if isinstance(error, RefusedError):
+        set_rollback()
+        return Response({"code": error.code, "detail": str(error)}, error.status)
+    response = exception_handler(error, context)
+    if response is not None:
+        invalid = isinstance(error, exceptions.ValidationError)
+        detail = response.data if invalid else response.data["detail"]
+        response.data = {"code": getattr(detail, "code", "invalid"), "detail": _sentences(detail)}
+    return response

@@ -1,0 +1,136 @@
+import secrets
+import uuid
+
+from django.contrib.auth.models import AbstractUser
+from django.core.validators import MaxValueValidator
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+
+class Language(models.Model):
+    code = models.CharField(max_length=12, unique=True)
+    name = models.CharField(_("Name of the language"), max_length=60)
+    alphabet = models.CharField(
+        _("Alphabet"),
+        max_length=300,
+        blank=True,
+        help_text=_("With spaces between the letters. Those that are hard to type get a key."),
+    )
+    quorum = models.PositiveSmallIntegerField(
+        _("Votes that decide a read clip"),
+        default=2,
+        choices=[(2, _("Two, as on Common Voice")), (1, _("One, for a small team"))],
+        help_text=_("Releases state this number. Changing it counts every clip's votes again."),
+    )
+    waiting_days = models.PositiveSmallIntegerField(
+        _("Days before a recording is published"),
+        default=7,
+        validators=[MaxValueValidator(365)],
+        help_text=_("The time that a speaker has to change their mind."),
+    )
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def special_letters(self) -> list[str]:
+        return sorted(set(self.alphabet) - set(" abcdefghijklmnopqrstuvwxyz"), reverse=True)
+
+
+class Account(AbstractUser):
+    """Someone who signs in."""
+
+
+class Role(models.IntegerChoices):
+    """Each role can do all that the ones before it can."""
+
+    VOLUNTEER = 1, _("Volunteer")
+    VALIDATOR = 2, _("Validator")
+    COORDINATOR = 3, _("Coordinator")
+
+
+class Membership(models.Model):
+    """An account's role in a language. An account with none is a volunteer."""
+
+    account = models.ForeignKey(Account, models.CASCADE, related_name="memberships")
+    language = models.ForeignKey(Language, models.CASCADE, related_name="memberships")
+    role = models.PositiveSmallIntegerField(choices=Role)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["account", "language"], name="one_role")]
+
+    def __str__(self) -> str:
+        return f"{self.account}: {self.get_role_display()}"
+
+
+class SetupLink(models.Model):
+    """The unused link that creates a language's first coordinator."""
+
+    language = models.OneToOneField(Language, models.CASCADE)
+    token = models.CharField(max_length=64)
+
+    def __str__(self) -> str:
+        return f"Setup of {self.language}"
+
+
+class Age(models.TextChoices):
+    """Common Voice's values, with its spelling."""
+
+    TEENS = "teens", _("Under 20")
+    TWENTIES = "twenties", "20\u201329"
+    THIRTIES = "thirties", "30\u201339"
+    FORTIES = "fourties", "40\u201349"
+    FIFTIES = "fifties", "50\u201359"
+    SIXTIES = "sixties", "60\u201369"
+    SEVENTIES = "seventies", "70\u201379"
+    EIGHTIES = "eighties", "80\u201389"
+    NINETIES = "nineties", _("90 or over")
+
+
+class Gender(models.TextChoices):
+    FEMALE = "female_feminine", _("Woman")
+    MALE = "male_masculine", _("Man")
+    NON_BINARY = "non-binary", _("Non-binary")
+    TRANSGENDER = "transgender", _("Transgender")
+    INTERSEX = "intersex", _("Intersex")
+
+
+def new_client_id() -> str:
+    return secrets.token_hex(32)
+
+
+class Speaker(models.Model):
+    """A voice: an account's own, or one that an account looks after."""
+
+    uuid = models.UUIDField(default=uuid.uuid4, unique=True)
+    client_id = models.CharField(
+        max_length=128,
+        default=new_client_id,
+        unique=True,
+        help_text="All that a release says of who this is. It is random, and shown nowhere else.",
+    )
+    account = models.OneToOneField(Account, models.SET_NULL, null=True, blank=True)
+    carer = models.ForeignKey(
+        Account, models.SET_NULL, null=True, blank=True, related_name="speakers_in_care"
+    )
+    name = models.CharField(max_length=100, blank=True, help_text="Seen only by the carer.")
+    is_minor = models.BooleanField(default=False)
+    age = models.CharField(_("Age"), max_length=10, choices=Age, blank=True)
+    gender = models.CharField(_("Gender"), max_length=20, choices=Gender, blank=True)
+    place = models.CharField(_("District or town"), max_length=100, blank=True)
+
+    def __str__(self) -> str:
+        return f"Speaker {self.pk}"
+
+
+class Consent(models.Model):
+    speaker = models.ForeignKey(Speaker, models.CASCADE, related_name="consents")
+    version = models.PositiveSmallIntegerField()
+    shown_in = models.CharField(max_length=12, help_text="The language of the text that was shown.")
+    given_at = models.DateTimeField(default=timezone.now)
+    witness = models.ForeignKey(Account, models.SET_NULL, null=True, blank=True)
+    guardian = models.CharField(max_length=150, blank=True)
+
+    def __str__(self) -> str:
+        return f"Consent of {self.speaker}"

@@ -1,0 +1,21 @@
+"""Naming validators and coordinators."""
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from community.access import Actor
+from community.models import Account, Language, Membership, Role
+from community.refusals import RefusedError
+
+
+def has_coordinator(language: Language) -> bool:
+    return language.memberships.filter(role=Role.COORDINATOR, account__is_active=True).exists()
+
+
+@transaction.atomic
+def set_role(actor: Actor, account: Account, role: Role) -> None:
+    actor.require(Role.COORDINATOR)
+    language = Language.objects.select_for_update().get(pk=actor.language.pk)
+    Membership.objects.update_or_create(account=account, language=language, defaults={"role": role})
+    if not has_coordinator(language):
+        raise RefusedError(_("Name another coordinator first."), "last_coordinator", 409)

@@ -1,0 +1,1 @@
+"""Background work. Celery delivers and schedules; the database row is the truth."""
