@@ -1,0 +1,1 @@
+"""Prompts, takes, segments, upload and playback."""

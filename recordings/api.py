@@ -1,0 +1,148 @@
+from uuid import UUID
+
+from django.http import HttpResponseBase
+from django.shortcuts import get_object_or_404
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.negotiation import DefaultContentNegotiation
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from community.api import ActorView, ErrorSerializer, checked
+from community.models import Role, Speaker
+from recordings import intake, playback, prompt_queue
+from recordings.models import Kind, Prompt, Recording, Segment
+
+MOST_IDS = 500
+
+
+def id_list(help_text: str) -> serializers.ListField:
+    child = serializers.IntegerField(min_value=1, max_value=2**63 - 1)
+    return serializers.ListField(
+        child=child, default=list, max_length=MOST_IDS, help_text=help_text
+    )
+
+
+class SpeakerSerializer(serializers.ModelSerializer):
+    id = serializers.UUIDField(source="uuid")
+
+    class Meta:
+        model = Speaker
+        fields = ["id", "name"]
+
+
+class PromptSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Prompt
+        fields = ["id", "kind", "text"]
+
+
+class RecordingSerializer(serializers.ModelSerializer):
+    id = serializers.UUIDField(source="uuid")
+
+    class Meta:
+        model = Recording
+        fields = ["id", "kind", "prompt_text", "sha256", "duration_ms", "state"]
+
+
+class ForSpeakerSerializer(serializers.Serializer):
+    speaker = serializers.UUIDField()
+
+
+class PromptQuerySerializer(ForSpeakerSerializer):
+    kind = serializers.ChoiceField(Kind.choices)
+    count = serializers.IntegerField(min_value=1, max_value=MOST_IDS, default=10)
+    exclude = id_list("Prompts that the client already holds.")
+
+
+class TakeSerializer(ForSpeakerSerializer):
+    prompt = serializers.IntegerField()
+    audio = serializers.FileField(allow_empty_file=True)
+
+
+class VolunteerView(ActorView):
+    role = Role.VOLUNTEER
+
+    def speaker(self, uuid: UUID) -> Speaker:
+        return get_object_or_404(self.actor.speakers, uuid=uuid)
+
+    def prompt(self, pk: int) -> Prompt:
+        return get_object_or_404(Prompt, language=self.actor.language, pk=pk)
+
+
+class Speakers(VolunteerView):
+    @extend_schema(responses=SpeakerSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        """Your own voice, which has no name, and those that you look after."""
+        return Response(SpeakerSerializer(self.actor.speakers.order_by("pk"), many=True).data)
+
+
+class NextPrompts(VolunteerView):
+    @extend_schema(parameters=[PromptQuerySerializer], responses=PromptSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        """The prompts that a speaker should record next, the least recorded first."""
+        query = checked(PromptQuerySerializer, request.query_params)
+        speaker = self.speaker(query.pop("speaker"))
+        prompts = prompt_queue.next_prompts(self.actor.language, speaker, **query)
+        return Response(PromptSerializer(prompts, many=True).data)
+
+
+class SkipPrompt(VolunteerView):
+    @extend_schema(request=ForSpeakerSerializer, responses={204: None})
+    def post(self, request: Request, prompt: int) -> Response:
+        """Offer this prompt to this speaker only after all others."""
+        speaker = self.speaker(checked(ForSpeakerSerializer, request.data)["speaker"])
+        prompt_queue.skip(speaker, self.prompt(prompt))
+        return Response(status=204)
+
+
+class Take(VolunteerView):
+    parser_classes = [MultiPartParser]
+    largest_body = intake.LARGEST_UPLOAD
+
+    @extend_schema(
+        request=TakeSerializer,
+        responses={
+            **dict.fromkeys([200, 201], RecordingSerializer),
+            **dict.fromkeys([403, 409, 413, 422], ErrorSerializer),
+        },
+    )
+    def put(self, request: Request, recording: UUID) -> Response:
+        """Store a take under an id that the client made. Sending it again answers 200."""
+        take = checked(TakeSerializer, request.data)
+        speaker, prompt = self.speaker(take["speaker"]), self.prompt(take["prompt"])
+        stored, is_new = intake.store_take(self.actor, recording, speaker, prompt, take["audio"])
+        return Response(RecordingSerializer(stored).data, 201 if is_new else 200)
+
+
+class AnyAccept(DefaultContentNegotiation):
+    """An audio element asks for `audio/*`, and must get audio or a JSON error, never a 406."""
+
+    def get_accept_list(self, request: Request) -> list[str]:
+        return ["*/*"]
+
+
+_MP3 = {(200, "audio/mpeg"): OpenApiTypes.BINARY}
+
+
+class RecordingAudio(VolunteerView):
+    content_negotiation_class = AnyAccept
+
+    @extend_schema(responses=_MP3)
+    def get(self, request: Request, recording: UUID) -> HttpResponseBase:
+        """A whole recording, for its speaker, their carer, validators and coordinators."""
+        audible = playback.audible_to(self.actor)
+        return playback.play(request, get_object_or_404(audible, uuid=recording))
+
+
+class SegmentAudio(VolunteerView):
+    content_negotiation_class = AnyAccept
+
+    @extend_schema(responses=_MP3)
+    def get(self, request: Request, segment: int) -> HttpResponseBase:
+        """One segment of a recording, for the same people."""
+        span = get_object_or_404(Segment, pk=segment)
+        recording = get_object_or_404(playback.audible_to(self.actor), pk=span.recording_id)
+        return playback.play(request, recording, span)

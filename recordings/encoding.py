@@ -1,0 +1,20 @@
+"""The one MP3 that is derived from each upload, for playback and releases."""
+
+import tempfile
+
+from django.core.files import File
+from django.core.files.storage import default_storage
+
+from recordings.models import Recording
+from speech.audio import write_mp3
+
+
+def make_mp3(recording_id: int) -> None:
+    lacking = Recording.objects.filter(pk=recording_id, mp3="")
+    if (recording := lacking.first()) is None:
+        return
+    with recording.original.open("rb") as original, tempfile.TemporaryFile() as mp3:
+        write_mp3(original.file, mp3)
+        name = default_storage.save(f"mp3/{recording.uuid.hex[:2]}/{recording.uuid}.mp3", File(mp3))
+    if not lacking.update(mp3=name):
+        default_storage.delete(name)

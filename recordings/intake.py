@@ -1,0 +1,105 @@
+"""Take in a recording: decode it, keep the original, and cut it into segments."""
+
+import hashlib
+from typing import IO, cast
+from uuid import UUID
+
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.db import IntegrityError, transaction
+from django.db.models import F, Q
+from django.utils.translation import gettext as _
+
+from community.access import Actor
+from community.consent import has_consented
+from community.models import Speaker
+from community.refusals import RefusedError
+from recordings.models import Kind, Prompt, Recording, Segment
+from recordings.tasks import ENCODE
+from speech import takes
+from speech.errors import InputError
+from speech.pauses import LONGEST_PIECE_MS
+
+LONGEST_MS: dict[str, int] = {Kind.SENTENCE: LONGEST_PIECE_MS, Kind.QUESTION: 60 * 60_000}
+# An hour of 48 kHz stereo WAV is 660 MB.
+LARGEST_UPLOAD = 1024**3
+
+
+def _measure(upload: IO[bytes], kind: str) -> takes.Take:
+    try:
+        return takes.measure(upload, LONGEST_MS[kind])
+    except InputError as error:
+        reasons = {
+            "broken": _("This recording is damaged or is not audio. Please record it again."),
+            "silent": _("We could not hear a voice. Speak closer to the microphone and try again."),
+            "too_long": (
+                _("A sentence can last 30 seconds at most. Please record it again.")
+                if kind == Kind.SENTENCE
+                else _("An answer can last 60 minutes at most. Please send it in parts.")
+            ),
+        }
+        raise RefusedError(reasons[error.code], error.code, 422) from error
+
+
+def _already_stored(uuid: UUID, speaker: Speaker, prompt: Prompt, sha256: str) -> Recording | None:
+    earlier = Recording.objects.filter(Q(uuid=uuid) | Q(speaker=speaker, sha256=sha256))
+    found = None
+    for found in earlier:
+        if (found.speaker_id, found.sha256) != (speaker.pk, sha256):
+            raise RefusedError(_("Another recording has this id."), "id_taken", 409)
+        if found.prompt_id != prompt.pk:
+            message = _("This same audio was already sent for another prompt.")
+            raise RefusedError(message, "duplicate", 409)
+    return found
+
+
+def _save(recording: Recording, spans: tuple[tuple[int, int], ...]) -> None:
+    text = Segment.Text.READ if recording.kind == Kind.SENTENCE else Segment.Text.MISSING
+    with transaction.atomic():
+        recording.save()
+        Segment.objects.bulk_create(
+            Segment(recording=recording, start_ms=start, end_ms=end, text_state=text)
+            for start, end in spans
+        )
+        Prompt.objects.filter(recordings=recording).update(takes=F("takes") + 1)
+        ENCODE.enqueue(recording.pk)
+
+
+def store_take(
+    actor: Actor, uuid: UUID, speaker: Speaker, prompt: Prompt, upload: File
+) -> tuple[Recording, bool]:
+    """Return the recording, and whether it is new. Sending a take again stores nothing more."""
+    if not has_consented(speaker):
+        raise RefusedError(_("The speaker has not given consent yet."), "no_consent", 403)
+    digest = hashlib.sha256()
+    for chunk in upload.chunks():
+        digest.update(chunk)
+    sha256 = digest.hexdigest()
+    if earlier := _already_stored(uuid, speaker, prompt, sha256):
+        return earlier, False
+
+    take = _measure(cast(IO[bytes], upload.file), prompt.kind)
+    name = default_storage.save(f"originals/{uuid.hex[:2]}/{uuid}.{take.ending}", upload)
+    recording = Recording(
+        uuid=uuid,
+        language=actor.language,
+        kind=prompt.kind,
+        speaker=speaker,
+        taken_by=actor.account,
+        prompt=prompt,
+        prompt_text=prompt.text,
+        original=name,
+        sha256=sha256,
+        duration_ms=take.duration_ms,
+        voice_db=take.voice_db,
+        peak=take.peak,
+    )
+    try:
+        _save(recording, take.spans)
+    except IntegrityError:
+        # A retry of this take won the race, and has its own copy of the file.
+        default_storage.delete(name)
+        if earlier := _already_stored(uuid, speaker, prompt, sha256):
+            return earlier, False
+        raise
+    return recording, True

@@ -1,0 +1,130 @@
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from community.models import Account, Language, Speaker
+
+
+class Kind(models.TextChoices):
+    """What a prompt asks for, and so whether a recording is read or spontaneous speech."""
+
+    SENTENCE = "sentence", _("Sentences to read")
+    QUESTION = "question", _("Questions to answer")
+
+
+class Prompt(models.Model):
+    language = models.ForeignKey(Language, models.PROTECT, db_index=False)
+    kind = models.CharField(max_length=10, choices=Kind)
+    text = models.TextField()
+    key = models.CharField(max_length=64, help_text="Equal for two sentences that are the same.")
+    domain = models.CharField(max_length=200, blank=True)
+    source = models.CharField(max_length=200, blank=True)
+    is_retired = models.BooleanField(default=False)
+    takes = models.PositiveIntegerField(default=0, help_text="Its recordings, less those refused.")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["language", "kind", "key"], name="one_prompt")
+        ]
+        indexes = [models.Index(fields=["language", "kind", "takes", "key"])]
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class Skip(models.Model):
+    """A prompt that a speaker passed over. It is offered to them again only after all others."""
+
+    speaker = models.ForeignKey(Speaker, models.CASCADE, db_index=False)
+    prompt = models.ForeignKey(Prompt, models.CASCADE)
+    skipped_at = models.DateTimeField(auto_now=True)
+    reported = models.BooleanField(default=False, help_text="If so, it is never offered again.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["speaker", "prompt"], name="one_skip")]
+
+    def __str__(self) -> str:
+        return f"{self.speaker} skipped prompt {self.prompt_id}"
+
+
+class Recording(models.Model):
+    class State(models.TextChoices):
+        OPEN = "open", _("Waiting for listeners")
+        ACCEPTED = "accepted", _("Accepted")
+        REJECTED = "rejected", _("Not accepted")
+        REPORTED = "reported", _("Held for a coordinator")
+        REMOVED = "removed", _("Removed")
+
+    uuid = models.UUIDField(unique=True, help_text="Made on the phone, so a retry is harmless.")
+    language = models.ForeignKey(Language, models.PROTECT, db_index=False)
+    kind = models.CharField(max_length=10, choices=Kind)
+    speaker = models.ForeignKey(Speaker, models.PROTECT, related_name="recordings", db_index=False)
+    taken_by = models.ForeignKey(Account, models.SET_NULL, null=True, blank=True)
+    prompt = models.ForeignKey(
+        Prompt, models.PROTECT, null=True, blank=True, related_name="recordings"
+    )
+    prompt_text = models.TextField(blank=True, help_text="The prompt as it was shown.")
+    original = models.FileField(max_length=200, help_text="The upload, untouched.")
+    sha256 = models.CharField(max_length=64)
+    mp3 = models.FileField(max_length=200, blank=True, help_text="Empty until a worker makes it.")
+    duration_ms = models.PositiveIntegerField()
+    voice_db = models.FloatField()
+    peak = models.FloatField()
+    state = models.CharField(max_length=10, choices=State, default=State.OPEN)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["speaker", "sha256"], name="one_take")]
+        indexes = [
+            models.Index(fields=["speaker", "prompt", "state"]),
+            models.Index(fields=["language", "state", "kind", "speaker", "duration_ms"]),
+        ]
+
+    def __str__(self) -> str:
+        return f"Recording {self.pk}"
+
+
+# Recordings that queues offer, and those that no longer count as a take of their prompt.
+IN_USE = (Recording.State.OPEN, Recording.State.ACCEPTED)
+DISCARDED = (Recording.State.REJECTED, Recording.State.REMOVED)
+
+
+class Segment(models.Model):
+    """At most 30 s of a recording: the unit of listening, transcription and recognition."""
+
+    class Verdict(models.TextChoices):
+        OPEN = "open"
+        ACCEPTED = "accepted"
+        REJECTED = "rejected"
+
+    class Text(models.TextChoices):
+        READ = "read", "A read sentence, which needs no transcript"
+        MISSING = "missing"
+        PROPOSED = "proposed"
+        GOLD = "gold"
+
+    recording = models.ForeignKey(Recording, models.CASCADE, related_name="segments")
+    start_ms = models.PositiveIntegerField()
+    end_ms = models.PositiveIntegerField()
+    up_votes = models.PositiveSmallIntegerField(default=0)
+    down_votes = models.PositiveSmallIntegerField(default=0)
+    verdict = models.CharField(max_length=10, choices=Verdict, default=Verdict.OPEN)
+    text_state = models.CharField(max_length=10, choices=Text)
+    drafted_with = models.CharField(max_length=300, blank=True, help_text="The latest model.")
+    held_by = models.ForeignKey(Account, models.SET_NULL, null=True, blank=True)
+    held_until = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["verdict", "id"]),
+            models.Index(fields=["text_state", "verdict", "id"]),
+            models.Index(fields=["drafted_with", "text_state", "id"]),
+        ]
+
+    def __str__(self) -> str:
+        return f"Segment {self.pk}"
+
+    @property
+    def duration_ms(self) -> int:
+        return self.end_ms - self.start_ms

@@ -1,0 +1,3 @@
+from jobs.queue import Work
+
+ENCODE = Work("encode", "recordings.encoding.make_mp3")

@@ -1,0 +1,17 @@
+from django.urls import path
+
+from recordings import api, views
+from recordings.models import Kind
+
+urlpatterns = [
+    path("read/", views.record, {"kind": Kind.SENTENCE}, name="read"),
+    path("answer/", views.record, {"kind": Kind.QUESTION}, name="answer"),
+    path("me/", views.me, name="me"),
+    path("manage/prompts/", views.prompts, name="prompts"),
+    path("api/speakers/", api.Speakers.as_view()),
+    path("api/prompts/next/", api.NextPrompts.as_view()),
+    path("api/prompts/<int:prompt>/skip/", api.SkipPrompt.as_view()),
+    path("api/recordings/<uuid:recording>/", api.Take.as_view()),
+    path("api/recordings/<uuid:recording>/audio/", api.RecordingAudio.as_view(), name="audio"),
+    path("api/segments/<int:segment>/audio/", api.SegmentAudio.as_view(), name="segment_audio"),
+]

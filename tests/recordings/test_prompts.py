@@ -1,0 +1,74 @@
+import re
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from recordings.models import Kind, Prompt
+from tests import factories as make
+from tests.data import shared
+
+pytestmark = pytest.mark.django_db
+
+
+def offered(client_of, who, **query):
+    query = {"kind": "sentence", "speaker": make.speaker(who).uuid} | query
+    return [each["id"] for each in client_of(who).get("/api/prompts/next/", query).json()]
+
+
+def test_the_campaigns_prompts_load_once_into_a_new_data_folder(site):
+    def load():
+        sentences = site.run("import_prompts", shared("qxp-prompts/sentences.txt"))
+        questions = site.run(
+            "import_prompts", shared("qxp-prompts/questions.txt"), "--kind", "question"
+        )
+        return [re.findall(r"\d+", each.stdout) for each in (sentences, questions)]
+
+    assert load() == [["2060", "4"], ["150", "0"]]
+    assert load() == [["0", "2064"], ["0", "150"]]
+    assert site.status()["prompts"] == 2210
+
+
+def test_the_page_loads_good_lines_and_names_the_faulty_ones(client_of):
+    file = SimpleUploadedFile(
+        "a.txt", f"¿Ñañayki t’antata <b>munanchu</b>?\n...\n{'a' * 501}".encode()
+    )
+    form = {"kind": "question", "file": file, "source": "Ayllu"}
+    page = client_of(make.coordinator()).post("/manage/prompts/", form, format="multipart").text
+    stored = Prompt.objects.get()
+    assert (stored.text, stored.source) == ("¿Ñañayki t'antata <b>munanchu</b>?", "Ayllu")
+    assert "Line 2: It has no words." in page
+    assert "Line 3: It is longer than 500 characters." in page
+    assert "&lt;b&gt;munanchu" in page
+
+
+def test_the_least_recorded_come_first(client_of):
+    twice, never, once = (make.prompt() for _ in range(3))
+    make.prompt(kind=Kind.QUESTION)
+    make.prompt(is_retired=True)
+    for sentence in (twice, twice, once):
+        make.recording(of=sentence)
+    assert offered(client_of, make.actor()) == [never.pk, once.pk, twice.pk]
+    assert offered(client_of, make.actor(), exclude=[never.pk], count=1) == [once.pk]
+
+
+def test_a_speaker_gets_a_prompt_again_only_after_a_rejected_take(client_of):
+    person, sentence = make.actor(), make.prompt()
+    take = make.recording(person, sentence)
+    assert offered(client_of, person) == []
+    make.votes(take, False, False)
+    assert offered(client_of, person) == [sentence.pk]
+    assert Prompt.objects.get().takes == 0
+    make.votes(make.recording(person, sentence), True, True)
+    assert offered(client_of, person) == []
+
+
+def test_a_skipped_prompt_comes_last_and_a_reported_one_never(client_of):
+    person = make.actor()
+    skipped, reported, other = (make.prompt() for _ in range(3))
+    body = {"speaker": make.speaker(person).uuid, "reason": "other"}
+    client_of(person).post(f"/api/prompts/{skipped.pk}/skip/", body)
+    client_of(person).post(f"/api/prompts/{reported.pk}/report/", body)
+    assert offered(client_of, person) == [other.pk]
+    make.recording(person, other)
+    assert offered(client_of, person) == [skipped.pk]
+    assert len(offered(client_of, make.actor())) == 3

@@ -1,0 +1,1 @@
+"""Votes, transcripts, reviews, reports, and who gets what next."""

@@ -1,0 +1,113 @@
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from community.models import Account
+from recordings.models import Prompt, Recording, Segment
+
+
+class Vote(models.Model):
+    segment = models.ForeignKey(Segment, models.CASCADE, related_name="votes", db_index=False)
+    voter = models.ForeignKey(Account, models.SET_NULL, null=True)
+    yes = models.BooleanField()
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["segment", "voter"], name="one_vote")]
+
+    def __str__(self) -> str:
+        return f"{'Yes' if self.yes else 'No'} to segment {self.segment_id}"
+
+
+class Reason(models.TextChoices):
+    PRIVATE = "private", _("It says something private, such as a name or a phone number")
+    OTHER_LANGUAGE = "different-language", _("It is in another language")
+    OFFENSIVE = "offensive-language", _("It is offensive")
+    SPELLING = "grammar-or-spelling", _("It has a spelling or grammar mistake")
+    DIFFICULT = "difficult-pronounce", _("It is hard to pronounce")
+    WITHDRAWN = "withdrawn", _("The speaker does not want it published")
+    OTHER = "other", _("Something else")
+
+
+PROMPT_REASONS = [
+    Reason.SPELLING,
+    Reason.DIFFICULT,
+    Reason.OTHER_LANGUAGE,
+    Reason.OFFENSIVE,
+    Reason.OTHER,
+]
+LISTENER_REASONS = [Reason.PRIVATE, Reason.OTHER_LANGUAGE, Reason.OFFENSIVE, Reason.OTHER]
+
+
+class Report(models.Model):
+    """An objection to a prompt or to a recording, for a coordinator to decide."""
+
+    class State(models.TextChoices):
+        OPEN = "open"
+        DISMISSED = "dismissed"
+        UPHELD = "upheld"
+
+    prompt = models.ForeignKey(
+        Prompt, models.CASCADE, null=True, blank=True, related_name="reports"
+    )
+    recording = models.ForeignKey(
+        Recording, models.CASCADE, null=True, blank=True, related_name="reports"
+    )
+    segment = models.ForeignKey(Segment, models.SET_NULL, null=True, blank=True)
+    reporter = models.ForeignKey(Account, models.SET_NULL, null=True, related_name="+")
+    reason = models.CharField(max_length=20, choices=Reason)
+    state = models.CharField(max_length=10, choices=State, default=State.OPEN, db_index=True)
+    created_at = models.DateTimeField(default=timezone.now)
+    decided_by = models.ForeignKey(
+        Account, models.SET_NULL, null=True, blank=True, related_name="+"
+    )
+
+    class Meta:
+        constraints = [
+            models.CheckConstraint(
+                condition=Q(prompt=None) ^ Q(recording=None), name="report_has_one_subject"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"Report {self.pk}"
+
+
+class Transcript(models.Model):
+    """One revision of a segment's text. It is never edited."""
+
+    class Kind(models.TextChoices):
+        SILVER = "silver", "A model's draft"
+        PROPOSED = "proposed", "A person's text, not yet reviewed"
+        GOLD = "gold", "A person's text as a second person approved or edited it"
+
+    segment = models.ForeignKey(Segment, models.CASCADE, related_name="transcripts")
+    kind = models.CharField(max_length=10, choices=Kind)
+    text = models.TextField(blank=True)
+    author = models.ForeignKey(Account, models.SET_NULL, null=True, blank=True)
+    based_on = models.ForeignKey(
+        "self",
+        models.SET_NULL,
+        null=True,
+        blank=True,
+        help_text="The revision that its writer saw.",
+    )
+    model = models.CharField(max_length=300, blank=True)
+    confidence = models.FloatField(null=True, blank=True)
+    words = models.JSONField(
+        default=list,
+        blank=True,
+        help_text="Silver only: text, start_ms, end_ms and confidence, timed from the recording.",
+    )
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [
+            models.CheckConstraint(
+                condition=Q(kind="silver") ^ Q(model=""), name="only_silver_names_a_model"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.text

@@ -1,0 +1,80 @@
+"""From votes and reports to the state of a segment and of its recording."""
+
+from django.db import transaction
+from django.db.models import Q
+from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
+
+from community.access import Actor
+from community.models import Language, Role
+from community.refusals import RefusedError
+from recordings.models import DISCARDED, Kind, Prompt, Recording, Segment
+from recordings.playback import own_to
+from recordings.prompt_queue import recount_takes
+from validation.models import Report
+
+Verdict = Segment.Verdict
+_UNDER_MODERATION = (Recording.State.REPORTED, Recording.State.REMOVED)
+
+
+def read_verdict(up: int, down: int, quorum: int) -> Verdict:
+    """Common Voice's rule, where the quorum is two."""
+    if up >= quorum and up > down:
+        return Verdict.ACCEPTED
+    return Verdict.REJECTED if down >= quorum else Verdict.OPEN
+
+
+def locked_segment(actor: Actor, segment_id: int) -> Segment:
+    """Return a segment to work on. Others who want its recording wait for this transaction."""
+    actor.require(Role.VALIDATOR)
+    recordings = Recording.objects.select_for_update(of=["self"]).filter(language=actor.language)
+    recording = get_object_or_404(recordings, segments=segment_id)
+    return recording.segments.get(pk=segment_id)
+
+
+def require_in_use(recording: Recording) -> None:
+    if recording.state in _UNDER_MODERATION:
+        raise RefusedError(_("This recording has been reported."), "reported", 409)
+
+
+def require_impartial(actor: Actor, recording: Recording) -> None:
+    if Recording.objects.filter(own_to(actor), pk=recording.pk).exists():
+        message = _("Someone else must judge a recording that you made.")
+        raise RefusedError(message, "own_recording", 403)
+
+
+def _state(recording: Recording) -> str:
+    reports = set(recording.reports.values_list("state", flat=True))
+    if Report.State.UPHELD in reports:
+        return Recording.State.REMOVED
+    if Report.State.OPEN in reports:
+        return Recording.State.REPORTED
+    verdicts = set(recording.segments.values_list("verdict", flat=True))
+    if Verdict.REJECTED in verdicts:
+        return Recording.State.REJECTED
+    return Recording.State.OPEN if Verdict.OPEN in verdicts else Recording.State.ACCEPTED
+
+
+def settle(recording: Recording) -> None:
+    """Bring a locked recording's state in line with its segments and reports."""
+    before, recording.state = recording.state, _state(recording)
+    if recording.state != before:
+        recording.save(update_fields=["state"])
+        if (before in DISCARDED) != (recording.state in DISCARDED):
+            recount_takes(Prompt.objects.filter(recordings=recording))
+
+
+@transaction.atomic
+def recount_read_clips(language: Language) -> None:
+    """Decide every read clip again, after the quorum has changed."""
+    recordings = Recording.objects.filter(language=language, kind=Kind.SENTENCE)
+    segments = Segment.objects.filter(recording__in=recordings)
+    for up, down in set(segments.values_list("up_votes", "down_votes").distinct()):
+        verdict = read_verdict(up, down, language.quorum)
+        segments.filter(up_votes=up, down_votes=down).exclude(verdict=verdict).update(
+            verdict=verdict
+        )
+    for verdict in Verdict:
+        behind = recordings.filter(~Q(state__in=[verdict, *_UNDER_MODERATION]))
+        behind.filter(segments__verdict=verdict).update(state=verdict)
+    recount_takes(Prompt.objects.filter(language=language, kind=Kind.SENTENCE))
