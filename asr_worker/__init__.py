@@ -1,0 +1,1 @@
+"""Machine drafts, and the models that write them."""
