@@ -1,0 +1,3 @@
+from rimay.cli import main
+
+main()

@@ -1,0 +1,35 @@
+"""The Celery app, and the care of the embedded broker."""
+
+import sqlite3
+from contextlib import closing
+
+from celery import Celery
+from django.conf import settings
+from django.core.management import call_command
+
+from rimay.cli import use_settings
+
+use_settings()
+app = Celery("rimay")
+app.config_from_object("django.conf:settings", namespace="CELERY")
+app.autodiscover_tasks()
+app.set_default()
+
+
+def open_broker() -> None:
+    """Create the embedded broker's tables and queues before several processes race to."""
+    if settings.RIMAY_BROKER_FILE:
+        with closing(sqlite3.connect(settings.RIMAY_BROKER_FILE)) as broker:
+            broker.execute("PRAGMA journal_mode=WAL")
+        with app.connection_for_write() as connection:
+            for queue in ("default", "asr"):
+                connection.default_channel.queue_declare(queue)  # type: ignore[attr-defined]
+
+
+@app.task(name="rimay.clean")
+def clean() -> None:
+    """Drop expired sessions, and the delivered messages that kombu's SQL transport keeps."""
+    call_command("clearsessions")
+    if settings.RIMAY_BROKER_FILE:
+        with closing(sqlite3.connect(settings.RIMAY_BROKER_FILE, timeout=30)) as broker, broker:
+            broker.execute("DELETE FROM kombu_message WHERE NOT visible")

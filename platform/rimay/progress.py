@@ -1,0 +1,48 @@
+"""How far the collection has come, for the home page, the coordinator and `rimay status`."""
+
+from typing import Any
+
+from django.db.models import Count, F, Q, Sum
+
+from asr_worker import work
+from community.models import Language
+from jobs import queue
+from recordings.models import DISCARDED, Kind, Prompt, Recording, Segment
+from releases import publishing
+from validation import queues, reports
+
+
+def collected(language: Language) -> dict[str, int]:
+    """Return totals that leave out rejected and removed recordings."""
+    accepted, answers = Q(state=Recording.State.ACCEPTED), Q(kind=Kind.QUESTION)
+    standing = Recording.objects.filter(language=language).exclude(state__in=DISCARDED)
+    gold = Segment.objects.filter(text_state=Segment.Text.GOLD, recording__in=standing)
+    return {
+        **standing.aggregate(
+            voices=Count("speaker", distinct=True),
+            recorded_ms=Sum("duration_ms", default=0),
+            accepted_ms=Sum("duration_ms", filter=accepted, default=0),
+            answers_ms=Sum("duration_ms", filter=answers, default=0),
+        ),
+        **gold.aggregate(gold_ms=Sum(F("end_ms") - F("start_ms"), default=0)),
+    }
+
+
+def status(language: Language) -> dict[str, Any]:
+    recordings = Recording.objects.filter(language=language)
+    model, latest = work.current_model(), publishing.served(language).first()
+    return {
+        "language": language.code,
+        "prompts": Prompt.objects.filter(language=language, is_retired=False).count(),
+        **recordings.aggregate(recordings=Count("pk"), speakers=Count("speaker", distinct=True)),
+        "queues": {
+            "listening": queues.awaiting_listeners(language).count(),
+            "drafting": work.undrafted().count(),
+            "writing": queues.awaiting_text(language, Segment.Text.MISSING).count(),
+            "reviewing": queues.awaiting_text(language, Segment.Text.PROPOSED).count(),
+            "reports": reports.open_reports(language).count(),
+        },
+        "jobs": queue.counts(),
+        "model": {"name": model.name, "state": model.state, "error": model.error},
+        "release": latest.number if latest else None,
+    }

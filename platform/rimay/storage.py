@@ -1,0 +1,26 @@
+"""Where files are kept."""
+
+import os
+from pathlib import Path
+
+from django.core.files import File
+from django.core.files.storage import FileSystemStorage
+from whitenoise.storage import CompressedManifestStaticFilesStorage
+
+
+class DurableStorage(FileSystemStorage):
+    """A saved file is on the disk itself, so an acknowledged recording survives a power cut."""
+
+    def _save(self, name: str, content: File) -> str:
+        saved: str = super()._save(name, content)  # type: ignore[misc]
+        for path in (Path(saved), *Path(saved).parents):
+            descriptor = os.open(Path(self.location, path), os.O_RDONLY)
+            try:
+                os.fsync(descriptor)
+            finally:
+                os.close(descriptor)
+        return saved
+
+
+class StaticStorage(CompressedManifestStaticFilesStorage):  # type: ignore[misc]
+    support_js_module_import_aggregation = True

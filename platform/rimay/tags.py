@@ -1,0 +1,39 @@
+"""Template tags that every template has."""
+
+from django import template
+from django.templatetags.static import static
+from django.urls import reverse
+from django.utils.formats import number_format
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+
+from validation import models
+
+register = template.Library()
+
+
+@register.simple_tag
+def icon(name: str) -> SafeString:
+    markup = '<svg class="icon" aria-hidden="true"><use href="{}#{}"/></svg>'
+    return format_html(markup, static("icons.svg"), name)
+
+
+@register.simple_tag(takes_context=True)
+def link(context: template.RequestContext, page: str, label: str) -> SafeString:
+    """A navigation link, with the icon that has the page's name."""
+    url = reverse(page)
+    current = "page" if context.request.path == url else "false"
+    return format_html('<a href="{}" aria-current="{}">{}{}</a>', url, current, icon(page), label)
+
+
+@register.filter
+def duration(milliseconds: int) -> str:
+    seconds = milliseconds / 1000
+    if seconds >= 3600:
+        return f"{number_format(round(seconds / 3600, 1), 1)} h"
+    return f"{round(seconds / 60)} min" if seconds >= 120 else f"{round(seconds)} s"
+
+
+@register.simple_tag
+def reasons(about: str) -> list[models.Reason]:
+    return models.PROMPT_REASONS if about == "prompt" else models.LISTENER_REASONS

@@ -1,0 +1,20 @@
+from django.urls import include, path
+from django.views.i18n import set_language
+from drf_spectacular.views import SpectacularAPIView
+
+from rimay import admin, demo, views
+
+urlpatterns = [
+    path("", views.home, name="home"),
+    path("manage/", views.overview, name="overview"),
+    path("manage/try-again/", views.try_again, name="try_again"),
+    path("language/", set_language, name="set_language"),
+    path("demo/<slug:username>/", demo.become, name="become"),
+    path("api/schema/", SpectacularAPIView.as_view(), name="schema"),
+    path("accounts/", include("allauth.account.urls")),
+    path("admin/", admin.site.urls),
+    path("", include("community.urls")),
+    path("", include("recordings.urls")),
+    path("", include("validation.urls")),
+    path("", include("releases.urls")),
+]

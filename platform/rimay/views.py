@@ -1,0 +1,67 @@
+"""The pages that span the whole site."""
+
+from typing import Any
+
+from django.conf import settings
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.functional import SimpleLazyObject
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST, require_safe
+
+from asr_worker import work
+from community.access import Actor, actor_of, page_for
+from community.models import Role
+from community.site import site_language
+from jobs import queue
+from jobs.models import Job
+from rimay import demo, progress
+from validation import queues
+
+
+def every_page(request: HttpRequest) -> dict[str, Any]:
+    user = getattr(request, "user", None)
+    actor = actor_of(request) if user and user.is_authenticated else None
+    return {
+        "actor": actor,
+        "language": actor.language if actor else SimpleLazyObject(site_language),
+        "demo_people": demo.PEOPLE if settings.RIMAY_DEMO else {},
+        "sends_email": settings.RIMAY_SENDS_EMAIL,
+    }
+
+
+@require_safe
+def home(request: HttpRequest) -> HttpResponse:
+    return render(request, "home.html", progress.collected(site_language()))
+
+
+@page_for(Role.COORDINATOR)
+def overview(request: HttpRequest, actor: Actor) -> HttpResponse:
+    failed = Job.objects.filter(state=Job.State.FAILED)
+    context = {
+        "status": progress.status(actor.language),
+        "model": work.current_model(),
+        "ties": queues.to_judge(actor, ties_only=True).count(),
+        "validators": actor.language.memberships.filter(role__gte=Role.VALIDATOR).count(),
+        "failed": failed.count(),
+        "last_failure": failed.order_by("finished_at").last(),
+    }
+    return render(request, "overview.html", context)
+
+
+@require_POST
+@page_for(Role.COORDINATOR)
+def try_again(request: HttpRequest, actor: Actor) -> HttpResponse:
+    queue.retry_failed()
+    work.try_model_now()
+    messages.success(request, _("Trying again."))
+    return redirect("overview")
+
+
+def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
+    context = {
+        "heading": _("This page is out of date"),
+        "detail": _("Go back, load the page again and repeat what you did. Cookies must be on."),
+    }
+    return render(request, "error.html", context, status=403)

@@ -1,0 +1,91 @@
+// What the task pages share. The template holds every word, and this shows the ones that apply.
+
+export const $ = (id) => document.getElementById(id);
+
+function each(attribute, value, change) {
+  for (const element of document.querySelectorAll(`[data-${attribute}]`)) {
+    change(element, element.dataset[attribute].split(" ").includes(value));
+  }
+}
+
+export const state = () => $("task").dataset.state;
+
+export function show(next) {
+  $("task").dataset.state = next;
+  each("when", next, (element, applies) => (element.hidden = !applies));
+  each("enabled", next, (element, applies) => (element.disabled = !applies));
+}
+
+export function showKind(kind) {
+  each("for", kind, (element, applies) => (element.hidden = !applies));
+}
+
+export function complain(error) {
+  $("problem").textContent = error?.message ?? "";
+  $("problem").hidden = !error;
+}
+
+export function countOne() {
+  const number = $("tally").querySelector("b");
+  number.textContent = Number(number.textContent) + 1;
+  $("tally").hidden = false;
+}
+
+/** Run `action` on a click in one of `states`. If it fails, say why and go back. */
+export function onClick(id, states, action) {
+  $(id).addEventListener("click", async () => {
+    const before = state();
+    if (!states.includes(before)) return;
+    complain(null);
+    try {
+      await action(before);
+    } catch (error) {
+      if (state() !== "stuck") show(before);
+      complain(error);
+    }
+  });
+}
+
+/** Return a function that runs `load`, and offers to run it again when it fails. */
+export function retryable(load) {
+  const attempt = async () => {
+    try {
+      await load();
+    } catch (error) {
+      show("stuck");
+      complain(error);
+    }
+  };
+  onClick("retry", ["stuck"], attempt);
+  return attempt;
+}
+
+/** Resolve to the reason that the person chose, or to "" if they cancelled. */
+export function askReason() {
+  const dialog = $("report");
+  dialog.returnValue = "";
+  dialog.showModal();
+  return new Promise((resolve) => {
+    dialog.addEventListener("close", () => resolve(dialog.returnValue), { once: true });
+  });
+}
+
+export function warnBeforeLeaving(hasUnsentWork) {
+  addEventListener("beforeunload", (event) => hasUnsentWork() && event.preventDefault());
+}
+
+addEventListener("keydown", (event) => {
+  const { key, target, shiftKey } = event;
+  const control = event.ctrlKey || event.metaKey;
+  const isTyping = key.length === 1 && target.matches("textarea, input");
+  const pressesFocused = key === " " && target.matches("button, summary");
+  if (event.repeat || event.altKey || isTyping || pressesFocused) return;
+  if (document.querySelector("dialog[open]")) return;
+  const name = key === " " ? "Space" : key;
+  const shortcut = `${control ? "Control+" : ""}${shiftKey && key.length > 1 ? "Shift+" : ""}${name}`;
+  const button = document.querySelector(`[aria-keyshortcuts="${CSS.escape(shortcut)}" i]`);
+  if (button?.offsetParent) {
+    event.preventDefault();
+    button.click();
+  }
+});

@@ -1,0 +1,90 @@
+import gettext
+import platform
+import shutil
+import subprocess
+import sys
+
+import polib
+import pytest
+from django.core.management import call_command
+from django.urls import get_resolver
+
+from community.models import Role
+from tests import factories as make
+from tests.data import ROOT, needs
+
+
+def test_pythons_own_platform_module_is_not_hidden():
+    assert not (ROOT / "platform" / "__init__.py").exists()
+    assert platform.python_version()
+
+
+def test_web_processes_never_import_torch(site):
+    probe = "import sys, rimay.urls, rimay.wsgi, asr_worker.drafts; print('torch' in sys.modules)"
+    site.command = [sys.executable, ROOT / "manage.py"]
+    assert site.run("shell", "--no-imports", "-c", probe).stdout == "False\n"
+
+
+@pytest.mark.django_db
+def test_migrations_match_the_models():
+    call_command("makemigrations", check=True, dry_run=True)
+
+
+def test_the_openapi_schema_is_valid_and_covers_the_api(tmp_path, client_of):
+    call_command("spectacular", validate=True, fail_on_warn=True, file=str(tmp_path / "schema.yml"))
+    paths = client_of().get("/api/schema/", {"format": "json"}).json()["paths"]
+    assert {"/api/recordings/{recording}/", "/api/segments/{segment}/vote/"} <= paths.keys()
+
+
+def test_every_string_is_translated_and_compiled(site, tmp_path):
+    needs(shutil.which("xgettext"), "GNU gettext")
+    copy = tmp_path / "copy"
+    shutil.copytree(ROOT, copy, ignore=shutil.ignore_patterns(".*", "tests", "benchmarks", "docs"))
+    command = [sys.executable, "manage.py", "makemessages", "--locale", "es", "--no-obsolete"]
+    subprocess.run(command, cwd=copy, env=site.env, check=True)
+    with (ROOT / "locale/es/LC_MESSAGES/django.mo").open("rb") as file:
+        compiled = gettext.GNUTranslations(file)
+    for entry in polib.pofile(str(copy / "locale/es/LC_MESSAGES/django.po")):
+        assert entry.translated(), entry.msgid
+        assert compiled.gettext(entry.msgid) == (entry.msgstr or entry.msgstr_plural[0])
+
+
+@pytest.mark.django_db
+def test_the_site_speaks_spanish_unless_asked_for_english(client):
+    assert "Dale tu voz" in client.get("/").text
+    assert "Dale tu voz" in client.get("/", headers={"Accept-Language": "qu-PE"}).text
+    client.post("/language/", {"language": "en"})
+    assert "Give your voice" in client.get("/").text
+
+
+def own_pages(patterns=None):
+    for pattern in get_resolver().url_patterns if patterns is None else patterns:
+        if not hasattr(pattern, "url_patterns"):
+            yield pattern
+        elif not str(pattern.pattern):
+            yield from own_pages(pattern.url_patterns)
+
+
+def role_of(pattern):
+    return getattr(getattr(pattern.callback, "cls", pattern.callback), "role", None)
+
+
+def test_only_these_pages_are_public():
+    public = {pattern.name for pattern in own_pages() if role_of(pattern) is None}
+    assert public == {"home", "downloads", "download", "schema", "set_language", "setup", "become"}
+
+
+def test_each_page_opens_for_its_role_and_for_no_lower_one(client_of):
+    make.gold(make.publishable(make.answer()).segments.get(), "ari")
+    people = {role: make.actor(role) for role in Role}
+    for pattern in own_pages():
+        if (role := role_of(pattern)) and "<" not in (url := f"/{pattern.pattern}"):
+            assert client_of().get(url).status_code in (302, 403, 405), url
+            for each, person in people.items():
+                status = client_of(person).get(url, follow=True).status_code
+                assert status in ((200, 400, 405) if each >= role else (403, 405)), (url, each)
+
+
+def test_the_demos_sign_in_is_closed_on_a_real_site(client_of):
+    make.actor(username="coordinadora")
+    assert client_of().post("/demo/coordinadora/").status_code == 404
