@@ -1,7 +1,7 @@
 """Decoding and encoding, streamed so that an hour of audio takes no more memory than a minute."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
@@ -43,9 +43,8 @@ _BLOCK = 32_768
 _RUN_UP_MS = 250
 
 
-class BrokenAudioError(InputError):
-    def __init__(self, why: str) -> None:
-        super().__init__(f"the audio cannot be read: {why}", "broken")
+def _broken(why: str) -> InputError:
+    return InputError(f"the audio cannot be read: {why}", "broken")
 
 
 @contextmanager
@@ -57,12 +56,12 @@ def _opened(source: Source) -> Iterator[tuple[InputContainer, AudioStream]]:
     try:
         with av.open(file, "r", options=options, metadata_errors="ignore") as container:
             if not container.streams.audio:
-                raise BrokenAudioError("the file has no sound track")
+                raise _broken("the file has no sound track")
             yield container, container.streams.audio[0]
     except (av.FFmpegError, ValueError) as error:
         if isinstance(error, FileNotFoundError | PermissionError):
             raise
-        raise BrokenAudioError("it is damaged, or not in a known format") from error
+        raise _broken("it is damaged, or not in a known format") from error
 
 
 def _container_name(container: InputContainer) -> str:
@@ -75,6 +74,13 @@ def usual_ending(source: Source) -> str:
         return CONTAINERS[_container_name(container)]
 
 
+def is_plain_mp3(source: Source) -> bool:
+    """Tell whether a file is a mono MP3 at our rate with no tags, as Common Voice's are."""
+    with _opened(source) as (container, stream):
+        shape = (_container_name(container), len(container.streams), stream.rate, stream.channels)
+        return shape == ("mp3", 1, MP3_RATE, 1) and container.metadata.keys() <= {"encoder"}
+
+
 def _mono(frames: Iterator[AudioFrame], rate: int) -> Iterator[Samples]:
     resampler = av.AudioResampler("fltp", "mono", rate, _BLOCK, options={"rematrix_maxval": "1"})
     for frame in chain(frames, [None]):
@@ -82,7 +88,7 @@ def _mono(frames: Iterator[AudioFrame], rate: int) -> Iterator[Samples]:
             yield np.nan_to_num(block.to_ndarray()[0].astype(np.float32), posinf=1, neginf=-1)
 
 
-def decode(source: Source, rate: int = RATE) -> Iterator[Samples]:
+def decode(source: Source, rate: int = RATE) -> Generator[Samples]:
     """Yield the audio as blocks of mono samples. Headers are not trusted for its length."""
     with _opened(source) as (container, stream):
         decoded = 0
@@ -92,11 +98,14 @@ def decode(source: Source, rate: int = RATE) -> Iterator[Samples]:
         if _container_name(container) in _STATE_THEIR_LENGTH:
             stated = float((stream.duration or 0) * (stream.time_base or 0))
             if decoded / rate < 0.9 * stated - 0.5:
-                raise BrokenAudioError("the file is cut short")
+                raise _broken("the file is cut short")
 
 
-def write_mp3(source: Source, target: IO[bytes]) -> None:
-    """Write the audio as mono MP3, with none of the source's tags: they can hold a name."""
+def decode_into_mp3(source: Source, target: IO[bytes]) -> Generator[Samples]:
+    """Write mono MP3, with none of the source's tags: they can hold a name.
+
+    On the way, yield every other sample: not fit to hear, but enough to measure.
+    """
     with av.open(target, "w", "mp3", options={"id3v2_version": "0"}) as container:
         stream = container.add_stream("libmp3lame", MP3_RATE, layout="mono")
         stream.bit_rate = MP3_BITS_PER_SECOND
@@ -104,7 +113,13 @@ def write_mp3(source: Source, target: IO[bytes]) -> None:
             frame = AudioFrame.from_ndarray(block[None], format="fltp", layout="mono")
             frame.rate = MP3_RATE
             container.mux(stream.encode(frame))
+            yield block[:: MP3_RATE // RATE]
         container.mux(stream.encode(None))
+
+
+def write_mp3(source: Source, target: IO[bytes]) -> None:
+    for _ in decode_into_mp3(source, target):
+        pass
 
 
 def _packets(source: Source, start_ms: int, end_ms: int) -> Iterator[tuple[av.Packet, float]]:

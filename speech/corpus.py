@@ -1,26 +1,29 @@
-"""Corpora on disk: a table of `path` and `sentence` beside its audio."""
+"""Corpora on disk: Common Voice's folders, or a table of `path` and `sentence` with audio."""
 
-import tarfile
-import tempfile
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path, PureWindowsPath
-from shutil import copyfileobj
+from pathlib import Path
 
-from speech import audio, tables
-from speech.errors import InputError
+from speech import audio, leaks, tables
 
 HEADINGS: tables.Headings = {
-    "path": ["path", "audio_file", "file_name", "file", "archivo"],
-    "sentence": ["sentence", "transcription", "text", "transcripción", "texto"],
+    "path": ["path", "audio_file", "file_name", "file", "audio", "archivo"],
+    "sentence": ["sentence", "transcription", "transcript", "text", "transcripción", "texto"],
+    "client_id": ["client_id", "speaker_id", "speaker", "hablante"],
+    "as_written": ["transcription_raw"],
+    "place": ["accents", "accent"],
+    **{
+        name: [name]
+        for name in (
+            *("sentence_id", "sentence_domain", "up_votes", "down_votes", "votes", "prompt"),
+            *("audio_id", "age", "gender", "locale", "split", "is_edited", "start_ms", "end_ms"),
+            *("machine_text", "machine_words", "model", "confidence"),
+        )
+    },
 }
-ARCHIVE_ENDINGS = (".tar.gz", ".tgz", ".tar")
 
-_TABLE_ENDINGS = {".tsv", ".csv", ".txt", *tables.SPREADSHEET_ENDINGS}
-_AUDIO_FOLDERS = ("clips", "audios", "")
-# What editors and spreadsheets do to text unasked: other spaces, and curly quotes.
-_UNDO_EDITORS = str.maketrans("\u00a0\u202f\t\n\u2018\u2019\u201c\u201d", "    ''\"\"")
+_TABLE_ENDINGS = {".tsv", ".csv", *tables.SPREADSHEET_ENDINGS}
+_AUDIO_FOLDERS = ("clips", "audios", "audio", "wavs", "")
 
 
 @dataclass(frozen=True)
@@ -31,74 +34,66 @@ class Clip:
     file: Path
 
 
-def _table_clips(table: Path) -> Iterator[Clip]:
-    for row in tables.read_table(table, HEADINGS, ["path"]):
-        places = (table.parent / folder / row["path"] for folder in _AUDIO_FOLDERS)
-        yield Clip(row["path"], next(filter(Path.is_file, places), table.parent / row["path"]))
+def is_table(path: Path) -> bool:
+    return path.suffix.lower() in {".txt", *_TABLE_ENDINGS}
+
+
+def tables_in(source: Path) -> list[Path]:
+    """Return a table, or those in a folder, with `validated` before the tables that repeat it."""
+    if not source.is_dir():
+        return [source]
+    found = [
+        path
+        for path in source.rglob("*")
+        if path.suffix.lower() in _TABLE_ENDINGS and not path.name.startswith((".", "~"))
+    ]
+    return sorted(found, key=lambda path: (path.stem != "validated", path))
+
+
+def audio_file(table: Path, path: str) -> Path:
+    """Return where a row's audio is or, if it is nowhere, where it should be."""
+    path = path.replace("\\", "/")
+    places = (table.parent / folder / path for folder in _AUDIO_FOLDERS)
+    return next(filter(Path.is_file, places), table.parent / path)
+
+
+def is_spontaneous(row: tables.Row) -> bool:
+    return (
+        "audio_id" in row.cells
+        or "prompt" in row.cells
+        or Path(row["path"]).name.startswith("spontaneous-speech")
+    )
+
+
+def item_of(row: tables.Row) -> leaks.Item:
+    """A row that is not known to be spontaneous counts as read, so that its text cannot leak."""
+    has_text = bool(row["sentence"])
+    folder, _, name = row["path"].replace("\\", "/").rpartition("/")
+    return leaks.Item(
+        path=name if folder.rpartition("/")[2] in _AUDIO_FOLDERS else row["path"],
+        speaker=row["client_id"],
+        text=row["sentence"],
+        is_read=has_text and not is_spontaneous(row),
+        is_gold=has_text and row["votes"] != "0",
+        id_space=leaks.id_space(row["client_id"]),
+        sentence_id=row["sentence_id"],
+    )
 
 
 def _is_audio(path: Path) -> bool:
     return path.suffix.lower() in audio.ENDINGS and not path.name.startswith(".")
 
 
-def _folder_clips(folder: Path) -> Iterator[Clip]:
-    for file in sorted(filter(_is_audio, folder.rglob("*"))):
-        within = file.relative_to(folder)
-        yield Clip(file.name if within.parent.name in _AUDIO_FOLDERS else within.as_posix(), file)
-
-
-def _archive_clips(archive: Path) -> Iterator[Clip]:
-    try:
-        with tarfile.open(archive, "r|*") as tar:
-            for member in tar:
-                wanted = member.isfile() and _is_audio(Path(member.name))
-                if wanted and (content := tar.extractfile(member)):
-                    with tempfile.NamedTemporaryFile() as file:
-                        copyfileobj(content, file)
-                        file.flush()
-                        yield Clip(Path(member.name).name, Path(file.name))
-    except (tarfile.TarError, EOFError) as error:
-        raise InputError(f"{archive} is a damaged archive: {error}") from error
-
-
 def clips_in(source: Path) -> Iterator[Clip]:
-    """Yield the audio of a folder, an archive, a table or one file.
-
-    An archive's clip is on disk only until the next one is asked for.
-    """
-    source.stat()
+    """Yield the audio of a folder, of a table, or of one file."""
     if source.is_dir():
-        return _folder_clips(source)
-    if source.name.lower().endswith(ARCHIVE_ENDINGS):
-        return _archive_clips(source)
-    if source.suffix.lower() in _TABLE_ENDINGS:
-        return _table_clips(source)
-    return iter([Clip(str(source), source)])
-
-
-def read_sentences(table: Path) -> dict[str, str]:
-    """Return each clip's text, by path."""
-    sentences: dict[str, str] = {}
-    for row in tables.read_table(table, HEADINGS, ["path", "sentence"]):
-        if not row["path"]:
-            raise InputError(f"{table}, line {row.line}: the row has no path")
-        text = unicodedata.normalize("NFC", row["sentence"]).translate(_UNDO_EDITORS)
-        if sentences.setdefault(row["path"], text) != text:
-            raise InputError(f"{table}, line {row.line}: a second text for {row['path']}")
-    return sentences
-
-
-def pair_sentences(reference: Path, hypothesis: Path) -> list[tuple[str, str]]:
-    """Pair each reference text with the hypothesis for the same clip.
-
-    Clips are matched by path or, where no two share one, by file name.
-    """
-    both = [read_sentences(reference), read_sentences(hypothesis)]
-    by_name = [{PureWindowsPath(path).name: text for path, text in one.items()} for one in both]
-    said, heard = by_name if list(map(len, by_name)) == list(map(len, both)) else both
-    if missing := [path for path in said if path not in heard]:
-        raise InputError(
-            f"{hypothesis} lacks {len(missing)} of the {len(said)} clips in {reference},"
-            f" such as {missing[0]}"
-        )
-    return [(text, heard[path]) for path, text in said.items()]
+        for file in sorted(filter(_is_audio, source.rglob("*"))):
+            within = file.relative_to(source)
+            yield Clip(
+                file.name if within.parent.name in _AUDIO_FOLDERS else within.as_posix(), file
+            )
+    elif is_table(source):
+        for row in tables.read_table(source, HEADINGS, ["path"]):
+            yield Clip(row["path"], audio_file(source, row["path"]))
+    else:
+        yield Clip(str(source), source)

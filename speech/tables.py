@@ -32,6 +32,8 @@ class Row:
     line: int
     cells: Mapping[str, str]
     problem: str = ""
+    header: Sequence[str] = ()
+    values: Sequence[str] = ()
 
     def __getitem__(self, column: str) -> str:
         return self.cells.get(column, "")
@@ -125,9 +127,12 @@ def _rows(header: list[str], body: Iterable[Line], headings: Headings) -> Iterat
     for number, cells in body:
         if cells == header or not any(map(str.strip, cells)):
             continue
-        named = {column: cells[at].strip() for column, at in positions.items() if at < len(cells)}
+        filled = cells + [""] * (len(header) - len(cells))
+        named = {column: filled[at].strip() for column, at in positions.items()}
         overflows = any(map(str.strip, cells[len(header) :]))
-        yield Row(number, named, "it has more cells than the header" if overflows else "")
+        yield Row(
+            number, named, "it has more cells than the header" if overflows else "", header, cells
+        )
 
 
 def parse_table(
@@ -176,11 +181,17 @@ def read_table(path: Path, headings: Headings, required: Sequence[str]) -> Itera
 
 
 def _cell(value: object) -> str:
-    text = re.sub(r"[\t\r\n]", " ", "" if value is None else str(value))
+    if not isinstance(value, str):
+        return "" if value is None else str(value)
+    text = value if value.isprintable() else re.sub(r"\s", " ", value)
     # After a space, a quote opens no quoted field and `=` starts no formula. Readers trim it.
-    return f" {text}" if isinstance(value, str) and text.startswith(tuple('"=+-@')) else text
+    return f" {text}" if text.startswith(('"', "=", "+", "-", "@")) else text
+
+
+def row_text(cells: Iterable[object]) -> str:
+    """Return one tab-separated line that parses alike with quoting on or off."""
+    return "\t".join(map(_cell, cells)) + "\n"
 
 
 def write_row(file: IO[str], cells: Iterable[object]) -> None:
-    """Write one tab-separated line that parses alike with quoting on or off."""
-    file.write("\t".join(map(_cell, cells)) + "\n")
+    file.write(row_text(cells))

@@ -1,6 +1,12 @@
 """What is measured of a take before it counts."""
 
+import multiprocessing
+import os
+import threading
+from contextlib import closing
 from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
 
 import numpy as np
 
@@ -20,16 +26,37 @@ class Take:
         return self.spans[-1][1]
 
 
-def measure(source: audio.Source, longest_ms: int) -> Take:
+def measure(source: audio.Source, longest_ms: int, mp3: IO[bytes] | None = None) -> Take:
     """Decode a take whole, and refuse one that is broken, silent or longer than `longest_ms`."""
     spans, loudness, peak = [], [np.empty(0, np.float32)], 0.0
-    for piece in pauses.cut_at_pauses(audio.decode(source)):
-        if piece.end_ms > longest_ms:
-            raise InputError(f"the audio is longer than {longest_ms // 1000} s", "too_long")
-        spans.append((piece.start_ms, piece.end_ms))
-        loudness.append(pauses.levels(piece.samples))
-        peak = max(peak, float(np.abs(piece.samples).max()))
+    blocks = audio.decode_into_mp3(source, mp3) if mp3 else audio.decode(source)
+    with closing(blocks):
+        for piece in pauses.cut_at_pauses(blocks):
+            if piece.end_ms > longest_ms:
+                raise InputError(f"the audio is longer than {longest_ms // 1000} s", "too_long")
+            spans.append((piece.start_ms, piece.end_ms))
+            loudness.append(pauses.levels(piece.samples))
+            peak = max(peak, float(np.abs(piece.samples).max()))
     voice_db = pauses.voice_level(np.concatenate(loudness))
     if voice_db is None:
         raise InputError("no voice can be heard in the audio", "silent")
     return Take(audio.usual_ending(source), tuple(spans), round(voice_db, 1), round(peak, 4))
+
+
+def prepare(file: Path, longest_ms: int, mp3: Path) -> Take:
+    """Measure a file, and write `mp3` unless the file is already what that would be."""
+    if audio.is_plain_mp3(file):
+        return measure(file, longest_ms)
+    with mp3.open("wb") as target:
+        return measure(file, longest_ms, target)
+
+
+def end_with_parent() -> None:
+    """Have a pool's worker exit when its parent is killed."""
+
+    def wait() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=wait, daemon=True).start()

@@ -66,7 +66,7 @@ def test_a_file_that_is_cut_short_is_refused(ending):
 def test_a_playlist_cannot_make_the_decoder_open_another_file(tmp_path):
     (tmp_path / "secret.wav").write_bytes(sounds.encoded(sounds.voice()))
     (tmp_path / "take.wav").write_text("ffconcat version 1.0\nfile secret.wav\n")
-    with pytest.raises(audio.BrokenAudioError):
+    with pytest.raises(InputError):
         sounds.decoded(tmp_path / "take.wav")
 
 

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from speech import corpus, scoring
+from speech import pairing, scoring
 from speech.errors import InputError
 
 phrases = st.lists(st.sampled_from(["wasi", "pi", "wasipi", "ñan", "q'uñi"]), max_size=12).map(
@@ -38,7 +38,7 @@ def test_uwer_costs(said, heard, cost):
 def paired(tmp_path, reference, hypothesis):
     for name, rows in [("r.tsv", reference), ("h.tsv", hypothesis)]:
         (tmp_path / name).write_text("path\tsentence\n" + rows)
-    return corpus.pair_sentences(tmp_path / "r.tsv", tmp_path / "h.tsv")
+    return pairing.pair_sentences(tmp_path / "r.tsv", tmp_path / "h.tsv")
 
 
 def test_clips_are_paired_by_name_in_any_order(tmp_path):

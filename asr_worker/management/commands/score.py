@@ -6,7 +6,7 @@ from typing import Any
 
 from django.core.management import BaseCommand
 
-from speech import corpus, scoring, spelling
+from speech import pairing, scoring, spelling
 
 
 class Command(BaseCommand):
@@ -24,7 +24,7 @@ class Command(BaseCommand):
         )
 
     def handle(self, *args: Any, reference: Path, hypothesis: Path, **options: Any) -> None:
-        pairs = corpus.pair_sentences(reference, hypothesis)
+        pairs = pairing.pair_sentences(reference, hypothesis)
         if options["normalise"]:
             pairs = [(spelling.bare(said), spelling.bare(heard)) for said, heard in pairs]
         rates = scoring.error_rates(pairs)

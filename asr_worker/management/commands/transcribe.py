@@ -1,5 +1,6 @@
 import sys
 from argparse import ArgumentParser
+from collections.abc import Iterator
 from contextlib import ExitStack
 from itertools import chain
 from pathlib import Path
@@ -11,7 +12,7 @@ from tqdm import tqdm
 
 from asr_worker.engine.loading import load_recogniser
 from asr_worker.engine.words import sentence
-from speech import audio, corpus, pauses, tables
+from speech import archives, audio, corpus, pauses, tables
 from speech.errors import InputError
 
 
@@ -27,7 +28,9 @@ class Command(BaseCommand):
     def handle(
         self, *args: Any, sources: list[Path], model: str, output: Path | None, **options: Any
     ) -> None:
-        clips = chain(*[corpus.clips_in(source) for source in sources])
+        for source in sources:
+            source.stat()
+        clips = _clips(sources)
         if (first := next(clips, None)) is None:
             raise InputError(f"there is no audio in {', '.join(map(str, sources))}")
         if output and output.exists() and not _is_earlier_output(output, sources):
@@ -55,6 +58,12 @@ class Command(BaseCommand):
                     table.flush()
         if failures:
             raise InputError(f"{failures} files could not be read; the others are in the table")
+
+
+def _clips(sources: list[Path]) -> Iterator[corpus.Clip]:
+    for source in sources:
+        with archives.unpacked(source) as files:
+            yield from corpus.clips_in(files)
 
 
 def _is_earlier_output(output: Path, sources: list[Path]) -> bool:
