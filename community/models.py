@@ -119,6 +119,16 @@ class Speaker(models.Model):
     age = models.CharField(_("Age"), max_length=10, choices=Age, blank=True)
     gender = models.CharField(_("Gender"), max_length=20, choices=Gender, blank=True)
     place = models.CharField(_("District or town"), max_length=100, blank=True)
+    split = models.CharField(max_length=10, blank=True, help_text="A plan, until it is released.")
+    split_is_released = models.BooleanField(default=False)
+    imported_as = models.CharField(
+        max_length=64, blank=True, db_index=True, help_text="A digest of their id in a corpus."
+    )
+    id_space = models.CharField(
+        max_length=200,
+        blank=True,
+        help_text="For an imported speaker: the group in which one person has one id.",
+    )
 
     def __str__(self) -> str:
         return f"Speaker {self.pk}"

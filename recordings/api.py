@@ -12,7 +12,7 @@ from rest_framework.response import Response
 
 from community.api import ActorView, ErrorSerializer, checked
 from community.models import Role, Speaker
-from recordings import intake, playback, prompt_queue
+from recordings import deletion, intake, playback, prompt_queue
 from recordings.models import Kind, Prompt, Recording, Segment
 
 MOST_IDS = 500
@@ -69,7 +69,7 @@ class VolunteerView(ActorView):
         return get_object_or_404(self.actor.speakers, uuid=uuid)
 
     def prompt(self, pk: int) -> Prompt:
-        return get_object_or_404(Prompt, language=self.actor.language, pk=pk)
+        return get_object_or_404(Prompt, language=self.actor.language, is_listed=True, pk=pk)
 
 
 class Speakers(VolunteerView):
@@ -106,7 +106,7 @@ class Take(VolunteerView):
         request=TakeSerializer,
         responses={
             **dict.fromkeys([200, 201], RecordingSerializer),
-            **dict.fromkeys([403, 409, 413, 422], ErrorSerializer),
+            **dict.fromkeys([403, 409, 410, 413, 422], ErrorSerializer),
         },
     )
     def put(self, request: Request, recording: UUID) -> Response:
@@ -115,6 +115,12 @@ class Take(VolunteerView):
         speaker, prompt = self.speaker(take["speaker"]), self.prompt(take["prompt"])
         stored, is_new = intake.store_take(self.actor, recording, speaker, prompt, take["audio"])
         return Response(RecordingSerializer(stored).data, 201 if is_new else 200)
+
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, recording: UUID) -> Response:
+        """Delete a recording of your voice, or of one in your care, for good and everywhere."""
+        deletion.delete_recordings(playback.in_care_of(self.actor).filter(uuid=recording))
+        return Response(status=204)
 
 
 class AnyAccept(DefaultContentNegotiation):

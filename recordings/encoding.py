@@ -1,5 +1,6 @@
 """The one MP3 that is derived from each upload, for playback and releases."""
 
+import hashlib
 import tempfile
 
 from django.core.files import File
@@ -15,6 +16,8 @@ def make_mp3(recording_id: int) -> None:
         return
     with recording.original.open("rb") as original, tempfile.TemporaryFile() as mp3:
         write_mp3(original.file, mp3)
+        mp3.seek(0)
+        sha256 = hashlib.file_digest(mp3, "sha256").hexdigest()
         name = default_storage.save(f"mp3/{recording.uuid.hex[:2]}/{recording.uuid}.mp3", File(mp3))
-    if not lacking.update(mp3=name):
+    if not lacking.update(mp3=name, mp3_sha256=sha256):
         default_storage.delete(name)

@@ -14,7 +14,7 @@ from community.access import Actor
 from community.consent import has_consented
 from community.models import Speaker
 from community.refusals import RefusedError
-from recordings.models import Kind, Prompt, Recording, Segment
+from recordings.models import Kind, Prompt, Recording, Segment, Tombstone
 from recordings.tasks import ENCODE
 from speech import takes
 from speech.errors import InputError
@@ -42,6 +42,10 @@ def _measure(upload: IO[bytes], kind: str) -> takes.Take:
 
 
 def _already_stored(uuid: UUID, speaker: Speaker, prompt: Prompt, sha256: str) -> Recording | None:
+    if Tombstone.objects.filter(Q(uuid=uuid) | Q(sha256=sha256) | Q(mp3_sha256=sha256)).exists():
+        raise RefusedError(
+            _("This recording was deleted, and cannot be sent again."), "deleted", 410
+        )
     earlier = Recording.objects.filter(Q(uuid=uuid) | Q(speaker=speaker, sha256=sha256))
     found = None
     for found in earlier:

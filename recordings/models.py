@@ -20,6 +20,13 @@ class Prompt(models.Model):
     domain = models.CharField(max_length=200, blank=True)
     source = models.CharField(max_length=200, blank=True)
     is_retired = models.BooleanField(default=False)
+    is_listed = models.BooleanField(
+        default=True, help_text="False for one that only came with imported recordings."
+    )
+    split = models.CharField(
+        max_length=10, blank=True, help_text="For a sentence: reserved, until it is released."
+    )
+    split_is_released = models.BooleanField(default=False)
     takes = models.PositiveIntegerField(default=0, help_text="Its recordings, less those refused.")
     created_at = models.DateTimeField(default=timezone.now)
 
@@ -27,7 +34,7 @@ class Prompt(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["language", "kind", "key"], name="one_prompt")
         ]
-        indexes = [models.Index(fields=["language", "kind", "takes", "key"])]
+        indexes = [models.Index(fields=["language", "kind", "split", "takes", "key"])]
 
     def __str__(self) -> str:
         return self.text
@@ -48,6 +55,16 @@ class Skip(models.Model):
         return f"{self.speaker} skipped prompt {self.prompt_id}"
 
 
+class Source(models.Model):
+    """Where imported recordings came from, and whether they may be published again."""
+
+    name = models.CharField(max_length=200)
+    is_redistributable = models.BooleanField()
+
+    def __str__(self) -> str:
+        return self.name
+
+
 class Recording(models.Model):
     class State(models.TextChoices):
         OPEN = "open", _("Waiting for listeners")
@@ -66,8 +83,16 @@ class Recording(models.Model):
     )
     prompt_text = models.TextField(blank=True, help_text="The prompt as it was shown.")
     original = models.FileField(max_length=200, help_text="The upload, untouched.")
-    sha256 = models.CharField(max_length=64)
+    sha256 = models.CharField(max_length=64, db_index=True)
     mp3 = models.FileField(max_length=200, blank=True, help_text="Empty until a worker makes it.")
+    mp3_sha256 = models.CharField(max_length=64, blank=True, db_index=True)
+    source = models.ForeignKey(
+        Source, models.PROTECT, null=True, blank=True, help_text="Empty if it was recorded here."
+    )
+    imported_name = models.CharField(max_length=300, blank=True)
+    imported_text = models.TextField(
+        blank=True, help_text="An imported transcript that spans several segments."
+    )
     duration_ms = models.PositiveIntegerField()
     voice_db = models.FloatField()
     peak = models.FloatField()
@@ -83,6 +108,34 @@ class Recording(models.Model):
 
     def __str__(self) -> str:
         return f"Recording {self.pk}"
+
+    @property
+    def public_name(self) -> str:
+        if self.source and not self.source.is_redistributable:
+            return self.imported_name
+        return clip_name(self.language.code, self.kind, self.pk)
+
+
+def clip_name(code: str, kind: str, number: int) -> str:
+    """Return a recording's file name in releases."""
+    if kind == Kind.SENTENCE:
+        return f"rimay_{code}_{number}.mp3"
+    return f"spontaneous-speech-{code}-{number}.mp3"
+
+
+class Tombstone(models.Model):
+    """What is left of a deleted recording: enough to refuse it if it is ever sent again."""
+
+    uuid = models.UUIDField(unique=True)
+    language = models.ForeignKey(Language, models.PROTECT)
+    sha256 = models.CharField(max_length=64, db_index=True)
+    mp3_sha256 = models.CharField(max_length=64, blank=True, db_index=True)
+    public_name = models.CharField(max_length=300)
+    deleted_at = models.DateTimeField(default=timezone.now)
+    files = models.JSONField(default=list, blank=True, help_text="Those not yet erased.")
+
+    def __str__(self) -> str:
+        return self.public_name
 
 
 # Recordings that queues offer, and those that no longer count as a take of their prompt.
@@ -103,6 +156,7 @@ class Segment(models.Model):
         MISSING = "missing"
         PROPOSED = "proposed"
         GOLD = "gold"
+        WHOLE = "whole", "Part of an imported gold transcript of the whole recording"
 
     recording = models.ForeignKey(Recording, models.CASCADE, related_name="segments")
     start_ms = models.PositiveIntegerField()

@@ -18,6 +18,11 @@ def own_to(actor: Actor, path: str = "") -> Q:
     return Q(**{f"{path}speaker__in": actor.speakers}) | Q(**{f"{path}taken_by": actor.account})
 
 
+def in_care_of(actor: Actor) -> QuerySet[Recording]:
+    """The recordings of the actor's own voice, and of those that they look after."""
+    return Recording.objects.filter(speaker__in=actor.speakers)
+
+
 def audible_to(actor: Actor) -> QuerySet[Recording]:
     """A reported or removed recording may hold something private, so validators lose it."""
     recordings = Recording.objects.filter(language=actor.language)

@@ -11,6 +11,7 @@ from recordings.models import Kind, Prompt
 from speech import spelling
 from speech.errors import InputError
 from speech.prompt_lists import read_prompts
+from speech.split_plans import reserve
 from speech.tables import Row
 
 LARGEST_FILE = 16 * 1024**2
@@ -76,9 +77,30 @@ def import_prompts(
                 domain=spelling.tidy(row["domain"])[:200],
                 source=spelling.tidy(row["source"] or source)[:200],
             )
+    added = _list(language, kind, prompts)
+    return Outcome(added, len(rows) - len(problems) - added, problems)
+
+
+def _list(language: Language, kind: Kind, prompts: dict[str, Prompt]) -> int:
+    """Offer prompts to volunteers, those that came with an import too. Return how many are new."""
+    known = list(Prompt.objects.filter(language=language, kind=kind))
+    unlisted = [each for each in known if each.key in prompts and not each.is_listed]
+    keys = {each.key for each in known}
+    new = [prompt for key, prompt in prompts.items() if key not in keys]
+    if kind == Kind.SENTENCE and (unplanned := [each for each in new + unlisted if not each.split]):
+        # Released sentences come last, so that they win over a mere reservation.
+        planned = sorted(
+            (each for each in known if each.split), key=lambda each: each.split_is_released
+        )
+        splits = reserve(
+            (each.text for each in unplanned), {each.text: each.split for each in planned}
+        )
+        for prompt in unplanned:
+            prompt.split = splits[prompt.text]
     with transaction.atomic():
-        keys = Prompt.objects.filter(language=language, kind=kind).values_list("key", flat=True)
-        known = set(keys)
-        new = [prompt for key, prompt in prompts.items() if key not in known]
         Prompt.objects.bulk_create(new, ignore_conflicts=True)
-    return Outcome(len(new), len(rows) - len(problems) - len(new), problems)
+        for prompt in unlisted:
+            row = Prompt.objects.filter(pk=prompt.pk)
+            row.update(is_listed=True)
+            row.filter(split="").update(split=prompt.split)
+    return len(new) + len(unlisted)

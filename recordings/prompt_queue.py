@@ -3,36 +3,74 @@
 import random
 from collections.abc import Collection
 
-from django.db.models import Count, Exists, OuterRef, QuerySet, Subquery
+from django.db.models import Count, Exists, F, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
 from community.models import Language, Speaker
-from recordings.models import DISCARDED, Prompt, Recording, Skip
+from recordings.models import DISCARDED, Kind, Prompt, Recording, Skip
+from speech import split_plans
+from speech.leaks import TRAIN
 
 # A batch is drawn from this many, so that a classroom does not read the same ten sentences.
 _DRAWN_FROM = 150
 
 
+def offered(language: Language) -> QuerySet[Prompt]:
+    return Prompt.objects.filter(language=language, is_retired=False, is_listed=True)
+
+
+def _planned_split(language: Language, speaker: Speaker) -> str:
+    if not speaker.split:
+        own = Speaker.objects.filter(imported_as="").exclude(split="")
+        read = Recording.objects.filter(language=language, kind=Kind.SENTENCE, source=None)
+        held_out = own.exclude(split=TRAIN)
+        usable = read.filter(speaker__in=held_out, prompt__split=F("speaker__split"))
+        split = split_plans.split_for_newcomer(
+            dict(own.values_list("split").annotate(Count("pk"))),
+            dict(usable.values_list("speaker__split").annotate(Count("pk"))),
+            read.count(),
+        )
+        Speaker.objects.filter(pk=speaker.pk, split="").update(split=split)
+        speaker.refresh_from_db(fields=["split"])
+    return speaker.split
+
+
+def _least_recorded(prompts: QuerySet[Prompt], count: int) -> list[int]:
+    drawn = list(
+        prompts.order_by("takes", "key").values_list("takes", "pk")[: max(count, _DRAWN_FROM)]
+    )
+    drawn.sort(key=lambda candidate: (candidate[0], random.random()))
+    return [pk for _, pk in drawn[:count]]
+
+
 def next_prompts(
     language: Language, speaker: Speaker, kind: str, count: int, exclude: Collection[int] = ()
 ) -> list[Prompt]:
-    """Return the least recorded prompts, without those that the speaker has a standing take of."""
+    """Return prompts that the speaker has no standing take of.
+
+    Sentences of their own split come first, and within a split the least recorded.
+    """
     takes = Recording.objects.filter(speaker=speaker, prompt=OuterRef("pk"))
     open_to_them = (
-        Prompt.objects.filter(language=language, kind=kind, is_retired=False)
+        offered(language)
+        .filter(kind=kind)
         .exclude(pk__in=exclude)
         .exclude(Exists(takes.exclude(state=Recording.State.REJECTED)))
     )
     skips = Skip.objects.filter(speaker=speaker, prompt=OuterRef("pk"))
-    fresh = open_to_them.exclude(Exists(skips)).order_by("takes", "key")
-    drawn = list(fresh.values_list("takes", "pk")[: max(count, _DRAWN_FROM)])
-    drawn.sort(key=lambda candidate: (candidate[0], random.random()))
-    chosen = [pk for _, pk in drawn[:count]]
+    order = (
+        split_plans.READING_ORDER[_planned_split(language, speaker)]
+        if kind == Kind.SENTENCE
+        else ()
+    )
+    chosen: list[int] = []
+    for split in (*order, ""):
+        if len(chosen) < count:
+            fresh = open_to_them.filter(split=split).exclude(Exists(skips))
+            chosen += _least_recorded(fresh, count - len(chosen))
     if chosen:
         return sorted(Prompt.objects.filter(pk__in=chosen), key=lambda each: chosen.index(each.pk))
-    skipped = open_to_them.filter(skip__speaker=speaker).exclude(
-        Exists(skips.filter(reported=True))
-    )
+    skipped = open_to_them.filter(skip__speaker=speaker, skip__reported=False)
     return list(skipped.order_by("skip__skipped_at")[:count])
 
 

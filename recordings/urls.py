@@ -1,12 +1,16 @@
 from django.urls import path
 
-from recordings import api, views
+from recordings import api, my_voice, views
 from recordings.models import Kind
 
 urlpatterns = [
     path("read/", views.record, {"kind": Kind.SENTENCE}, name="read"),
     path("answer/", views.record, {"kind": Kind.QUESTION}, name="answer"),
-    path("me/", views.me, name="me"),
+    path("me/", my_voice.me, name="me"),
+    path("me/leave/", my_voice.leave, name="leave"),
+    path("me/speakers/<uuid:speaker>/leave/", my_voice.leave, name="leave"),
+    path("me/speakers/<uuid:speaker>/download/", my_voice.download_all, name="download_voice"),
+    path("me/recordings/<uuid:recording>/download/", my_voice.download_one, name="download_take"),
     path("manage/prompts/", views.prompts, name="prompts"),
     path("api/speakers/", api.Speakers.as_view()),
     path("api/prompts/next/", api.NextPrompts.as_view()),

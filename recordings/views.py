@@ -1,7 +1,6 @@
 from uuid import UUID
 
 from django.core.paginator import Paginator
-from django.db.models import Count, Q, Sum
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -12,7 +11,7 @@ from community.models import Role, Speaker
 from community.refusals import RefusedError
 from recordings.forms import PromptsForm
 from recordings.intake import LONGEST_MS
-from recordings.models import Kind, Prompt, Recording
+from recordings.models import Kind, Prompt
 from recordings.prompt_import import import_prompts
 from speech.spelling import tidy
 
@@ -36,21 +35,6 @@ def record(request: HttpRequest, actor: Actor, kind: Kind) -> HttpResponse:
     return render(request, "recordings/record.html", context)
 
 
-@page_for(Role.VOLUNTEER)
-def me(request: HttpRequest, actor: Actor) -> HttpResponse:
-    recordings = Recording.objects.filter(language=actor.language, speaker__in=actor.speakers)
-    newest = recordings.select_related("speaker").order_by("-pk")
-    context = {
-        "speakers": actor.speakers.order_by("name"),
-        "page": Paginator(newest, 20).get_page(request.GET.get("page")),
-        "totals": recordings.aggregate(
-            accepted=Count("pk", filter=Q(state=Recording.State.ACCEPTED)),
-            ms=Sum("duration_ms", default=0),
-        ),
-    }
-    return render(request, "recordings/me.html", context)
-
-
 @page_for(Role.COORDINATOR)
 def prompts(request: HttpRequest, actor: Actor) -> HttpResponse:
     form = PromptsForm(request.POST, request.FILES) if request.method == "POST" else PromptsForm()
@@ -65,7 +49,9 @@ def prompts(request: HttpRequest, actor: Actor) -> HttpResponse:
             if not outcome.problems:
                 form = PromptsForm()
     search = tidy(request.GET.get("q", ""))
-    listed = Prompt.objects.filter(language=actor.language, text__icontains=search).order_by("-pk")
+    listed = Prompt.objects.filter(
+        language=actor.language, is_listed=True, text__icontains=search
+    ).order_by("-pk")
     page = Paginator(listed, 30).get_page(request.GET.get("page"))
     context = {"form": form, "outcome": outcome, "page": page, "search": search}
     return render(request, "recordings/prompts.html", context)

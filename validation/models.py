@@ -26,7 +26,6 @@ class Reason(models.TextChoices):
     OFFENSIVE = "offensive-language", _("It is offensive")
     SPELLING = "grammar-or-spelling", _("It has a spelling or grammar mistake")
     DIFFICULT = "difficult-pronounce", _("It is hard to pronounce")
-    WITHDRAWN = "withdrawn", _("The speaker does not want it published")
     OTHER = "other", _("Something else")
 
 
@@ -93,6 +92,7 @@ class Transcript(models.Model):
         blank=True,
         help_text="The revision that its writer saw.",
     )
+    is_imported = models.BooleanField(default=False)
     model = models.CharField(max_length=300, blank=True)
     confidence = models.FloatField(null=True, blank=True)
     words = models.JSONField(

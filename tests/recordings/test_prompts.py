@@ -1,9 +1,12 @@
 import re
+from collections import Counter
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from community.site import site_language
 from recordings.models import Kind, Prompt
+from recordings.prompt_import import import_prompts
 from tests import factories as make
 from tests.data import shared
 
@@ -49,6 +52,25 @@ def test_the_least_recorded_come_first(client_of):
         make.recording(of=sentence)
     assert offered(client_of, make.actor()) == [never.pk, once.pk, twice.pk]
     assert offered(client_of, make.actor(), exclude=[never.pk], count=1) == [once.pk]
+
+
+def test_sentences_are_reserved_on_loading_and_people_read_their_own_split_first(client_of):
+    sentences = shared("qxp-prompts/sentences.txt").read_bytes()
+    import_prompts(site_language(), sentences, "a.txt", Kind.SENTENCE)
+    reserved = Counter(Prompt.objects.values_list("split", flat=True))
+    assert 130 < reserved["dev"] < 200 > reserved["test"] > 130
+    held_out = Prompt.objects.filter(split="test", text__contains="u").first()
+    import_prompts(
+        site_language(), held_out.text.replace("u", "o").encode(), "b.txt", Kind.SENTENCE
+    )
+    assert Prompt.objects.latest("pk").split == "test"
+
+    plans = set()
+    for person in [make.actor() for _ in range(8)]:
+        served = Prompt.objects.filter(pk__in=offered(client_of, person, count=100))
+        plans.add(plan := make.speaker(person).split)
+        assert set(served.values_list("split", flat=True)) == {plan}
+    assert plans == {"train", "dev", "test"}
 
 
 def test_a_speaker_gets_a_prompt_again_only_after_a_rejected_take(client_of):
