@@ -33,7 +33,7 @@ def report(name: str, call: Callable[[], Any]) -> None:
 
 
 def main(recordings: int) -> None:
-    simulation.fill(recordings, tiny_audio=True)
+    simulation.fill(recordings, share=0.02)
     build_release(site_language())
     person, client = factories.coordinator(), APIClient(SERVER_NAME="localhost")
     client.force_login(person.account)

@@ -1,13 +1,15 @@
 """A throwaway site with the shape of the Puno campaign, at any size."""
 
+import hashlib
 import io
 import os
 import random
 import uuid
 from datetime import timedelta
-from itertools import islice
+from itertools import cycle, islice
 
 import django
+import numpy as np
 
 os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
 django.setup()
@@ -22,6 +24,7 @@ from recordings.models import Kind, Prompt, Recording, Segment
 from recordings.prompt_import import import_prompts
 from recordings.prompt_queue import recount_takes
 from speech import audio
+from speech.leaks import SPLITS
 from tests import sounds
 from tests.data import DATA
 from validation.models import Transcript
@@ -29,18 +32,16 @@ from validation.models import Transcript
 SECONDS = {Kind.SENTENCE: 4.9, Kind.QUESTION: 17}
 
 
-def _mp3s(kind: Kind) -> list[bytes]:
-    """Real speech at the campaign's mean length."""
-    length, mp3s = int(SECONDS[kind] * audio.RATE), []
-    for file in sorted((DATA / "que-radio/clips").iterdir())[:60]:
-        if len(samples := sounds.decoded(file)) >= length:
-            audio.write_mp3(io.BytesIO(sounds.encoded(samples[:length])), mp3 := io.BytesIO())
-            mp3s.append(mp3.getvalue())
-    return mp3s
+def _speech() -> bytes:
+    """Twenty minutes of real speech as MP3 frames, from which every clip is a different stretch."""
+    files = sorted((DATA / "que-radio/clips").iterdir())[:120]
+    wav = sounds.encoded(np.concatenate([sounds.decoded(file) for file in files]))
+    audio.write_mp3(io.BytesIO(wav), mp3 := io.BytesIO())
+    return mp3.getvalue()
 
 
-def fill(recordings: int, tiny_audio: bool = False) -> None:
-    """Add recordings, 22% of them answers. `tiny_audio` keeps one MP3 frame of each."""
+def fill(recordings: int, share: float = 1) -> None:
+    """Add recordings, 22% of them answers. `share` is the part of its length that each keeps."""
     prepare_site()
     language, chance = site_language(), random.Random(1)
     for kind, name in [(Kind.SENTENCE, "sentences.txt"), (Kind.QUESTION, "questions.txt")]:
@@ -49,16 +50,25 @@ def fill(recordings: int, tiny_audio: bool = False) -> None:
     accounts = Account.objects.bulk_create(
         Account(username=f"rimaq{number}") for number in range(max(recordings // 220, 5))
     )
-    speakers = Speaker.objects.bulk_create(Speaker(account=each) for each in accounts)
+    speakers = Speaker.objects.bulk_create(
+        Speaker(account=each, split=split)
+        for each, split in zip(accounts, cycle(["train"] * 14 + ["dev", "test"]))
+    )
+    by_split = {
+        split: [each for each in prompts[Kind.SENTENCE] if each.split == split] for split in SPLITS
+    }
     Consent.objects.bulk_create(Consent(speaker=each, version=1) for each in speakers)
-    sounds_of = {kind: [mp3[:432] if tiny_audio else mp3 for mp3 in _mp3s(kind)] for kind in Kind}
+    speech = _speech()
     (folder := settings.MEDIA_ROOT / "mp3").mkdir(parents=True)
     long_ago = timezone.now() - timedelta(days=30)
 
     def recording(number: int) -> Recording:
         kind = Kind.QUESTION if chance.random() < 0.22 else Kind.SENTENCE
-        prompt, speaker = chance.choice(prompts[kind]), chance.choice(speakers)
-        (folder / f"{number}.mp3").write_bytes(chance.choice(sounds_of[kind]))
+        speaker = chance.choice(speakers)
+        prompt = chance.choice(prompts[kind] if kind == Kind.QUESTION else by_split[speaker.split])
+        size = int(share * SECONDS[kind] * audio.MP3_BITS_PER_SECOND / 8)
+        start = chance.randrange(len(speech) - size)
+        (folder / f"{number}.mp3").write_bytes(mp3 := speech[start : start + size])
         return Recording(
             uuid=uuid.UUID(int=chance.getrandbits(128)),
             language=language,
@@ -69,6 +79,7 @@ def fill(recordings: int, tiny_audio: bool = False) -> None:
             prompt_text=prompt.text,
             original=f"mp3/{number}.mp3",
             mp3=f"mp3/{number}.mp3",
+            mp3_sha256=hashlib.sha256(mp3).hexdigest(),
             sha256=f"{number:064x}",
             duration_ms=int(SECONDS[kind] * 1000),
             voice_db=-20,

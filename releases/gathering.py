@@ -1,100 +1,113 @@
 """From the database to a manifest's clips. Whatever is not copied here cannot leak."""
 
-from collections import Counter, defaultdict
+import json
+from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 from django.db.models import QuerySet
+from django.utils import timezone
 
-from community.models import Speaker
-from recordings.models import Kind, Prompt, Recording, Segment
-from releases.manifest import Clip, Part, Silver
-from speech.spelling import bare, sentence_key
+from community.models import Language, Speaker
+from recordings.models import Prompt, Recording, Segment, clip_name
+from releases.manifest import READ, TEXT_ONLY, Clip, Part, Silver
+from speech.spelling import sentence_key
 from validation.models import Report, Transcript
 
-# Fewer speakers than this with one age, gender and place could be told apart in a village.
-SMALLEST_GROUP = 5
 _BATCH = 2000
+_RECORDING = (
+    *("pk", "kind", "mp3", "mp3_sha256", "duration_ms", "speaker", "prompt", "prompt_text"),
+    *("created_at", "imported_name", "imported_text", "source__name", "source__is_redistributable"),
+)
+_SEGMENT = ("pk", "recording", "start_ms", "end_ms", "up_votes", "down_votes", "text_state")
+_REVISION = ("segment", "kind", "text", "model", "confidence", "words", "is_imported", "created_at")
 
 
-def _voices(recordings: QuerySet[Recording]) -> dict[int, dict[str, Any]]:
-    speakers = list(Speaker.objects.filter(pk__in=recordings.values("speaker")).order_by("pk"))
-    places: dict[str, str] = {}
-    traits = {
-        each.pk: (each.age, each.gender, places.setdefault(bare(each.place), each.place))
-        for each in speakers
-    }
-    sizes = Counter(traits.values())
-    voices = {}
-    for each in speakers:
-        age, gender, place = (
-            traits[each.pk] if sizes[traits[each.pk]] >= SMALLEST_GROUP else [""] * 3
-        )
-        voices[each.pk] = {
-            "client_id": each.client_id,
-            "age": age,
-            "gender": gender,
-            "place": place,
-        }
-    return voices
+def _voice(pk: int) -> dict[str, Any]:
+    speakers = Speaker.objects.values("client_id", "id_space", "age", "gender", "place")
+    return dict(speakers.get(pk=pk))
 
 
-def _prompts(recordings: QuerySet[Recording]) -> dict[int | None, dict[str, Any]]:
-    used = Prompt.objects.filter(pk__in=recordings.values("prompt"))
-    prompts: dict[int | None, dict[str, Any]] = {
-        pk: {"prompt_id": pk, "domain": domain, "source": source, "prompt_reports": []}
-        for pk, domain, source in [*used.values_list("pk", "domain", "source"), (None, "", "")]
-    }
-    standing = Report.objects.filter(prompt__isnull=False).exclude(state=Report.State.DISMISSED)
+def _prompts(language: Language) -> defaultdict[int | None, dict[str, Any]]:
+    prompts: defaultdict[int | None, dict[str, Any]]
+    prompts = defaultdict(lambda: {"domain": "", "source": "", "prompt_reports": []})
+    for pk, domain, source in Prompt.objects.filter(language=language).values_list(
+        "pk", "domain", "source"
+    ):
+        prompts[pk].update(domain=domain, source=source)
+    standing = Report.objects.filter(prompt__language=language).exclude(
+        state=Report.State.DISMISSED
+    )
     for pk, reason in standing.order_by("pk").values_list("prompt", "reason"):
-        if pk in prompts:
-            prompts[pk]["prompt_reports"].append(reason)
+        prompts[pk]["prompt_reports"].append(reason)
     return prompts
 
 
-def _part(segment: Any, revisions: dict[str, Transcript]) -> Part:
+def _part(segment: Any, revisions: dict[str, Any], is_text_only: bool) -> Part:
     gold, proposed, silver = (revisions.get(kind) for kind in ("gold", "proposed", "silver"))
+    if is_text_only:
+        gold, silver = None if gold and gold.is_imported else gold, None
+    words = json.dumps(silver.words, ensure_ascii=False, sort_keys=True) if silver else ""
     return Part(
         start_ms=segment.start_ms,
         end_ms=segment.end_ms,
         gold=gold.text if gold else None,
         is_edited=bool(gold and proposed and gold.text != proposed.text),
-        silver=Silver(silver.text, silver.model, silver.confidence, silver.words)
-        if silver
-        else None,
+        silver=Silver(silver.text, silver.model, silver.confidence, words) if silver else None,
     )
 
 
-def gather(recordings: QuerySet[Recording]) -> Iterator[Clip]:
-    """Yield clips in the order of their ids, a batch at a time, holding no lock in between."""
-    voices, prompts, after = _voices(recordings), _prompts(recordings), 0
-    columns = ("pk", "kind", "mp3", "duration_ms", "speaker", "prompt", "prompt_text")
-    ordered = recordings.order_by("pk").values_list(*columns, named=True)
-    while batch := list(ordered.filter(pk__gt=after)[:_BATCH]):
-        first, after = batch[0].pk, batch[-1].pk
-        segments = defaultdict(list)
-        spans = Segment.objects.filter(recording__gte=first, recording__lte=after)
-        fields = ("pk", "recording", "start_ms", "end_ms", "up_votes", "down_votes")
-        for segment in spans.order_by("start_ms").values_list(*fields, named=True):
-            segments[segment.recording].append(segment)
-        latest: defaultdict[int, dict[str, Transcript]] = defaultdict(dict)
-        for revision in Transcript.objects.filter(segment__in=spans).order_by("pk"):
-            latest[revision.segment_id][revision.kind] = revision
+def _text(row: Any, segments: list[Any], parts: list[Part]) -> str:
+    if row.kind == READ:
+        return str(row.prompt_text)
+    if segments[0].text_state == Segment.Text.WHOLE:
+        return str(row.imported_text)
+    texts = [part.gold for part in parts if part.gold is not None]
+    return " ".join(texts) if len(texts) == len(parts) else ""
 
-        for row in batch:
-            # A recording that became publishable since the first query waits for the next release.
-            if row.speaker in voices and row.prompt in prompts:
-                own, is_read = segments[row.pk], row.kind == Kind.SENTENCE
-                yield Clip(
-                    id=row.pk,
-                    kind=row.kind,
-                    stored_as=row.mp3,
-                    duration_ms=row.duration_ms,
-                    prompt=row.prompt_text,
-                    sentence_id=sentence_key(row.prompt_text) if is_read else "",
-                    up_votes=min(segment.up_votes for segment in own),
-                    down_votes=max(segment.down_votes for segment in own),
-                    parts=[] if is_read else [_part(each, latest[each.pk]) for each in own],
-                    **voices[row.speaker],
-                    **prompts[row.prompt],
-                )
+
+def _batches(recordings: QuerySet[Recording]) -> Iterator[tuple[Any, list[Any], Any]]:
+    """Yield each recording with its segments and the latest revisions, holding no lock."""
+    ids = list(recordings.order_by("pk").values_list("pk", flat=True))
+    for at in range(0, len(ids), _BATCH):
+        batch = ids[at : at + _BATCH]
+        spans = Segment.objects.filter(recording__in=batch)
+        segments = defaultdict(list)
+        for segment in spans.order_by("start_ms").values_list(*_SEGMENT, named=True):
+            segments[segment.recording].append(segment)
+        latest: defaultdict[int, dict[str, Any]] = defaultdict(dict)
+        revisions = Transcript.objects.filter(segment__in=spans).order_by("pk")
+        for revision in revisions.values_list(*_REVISION, named=True):
+            latest[revision.segment][revision.kind] = revision
+        rows = Recording.objects.filter(pk__in=batch).order_by("pk")
+        for row in rows.values_list(*_RECORDING, named=True):
+            yield row, segments[row.pk], latest
+
+
+def gather(language: Language, recordings: QuerySet[Recording]) -> Iterator[Clip]:
+    voice, key, prompts = cache(_voice), cache(sentence_key), _prompts(language)
+    zone = timezone.get_current_timezone()
+    for row, segments, latest in _batches(recordings):
+        is_read, is_text_only = row.kind == READ, row.source__is_redistributable is False
+        parts = [] if is_read else [_part(each, latest[each.pk], is_text_only) for each in segments]
+        written = (each.created_at for one in segments for each in latest[one.pk].values())
+        yield Clip(
+            kind=TEXT_ONLY if is_text_only else row.kind,
+            id=row.pk,
+            name=row.imported_name if is_text_only else clip_name(language.code, row.kind, row.pk),
+            stored_as=row.mp3,
+            sha256=row.mp3_sha256,
+            day=max([row.created_at, *written]).astimezone(zone).date().isoformat(),
+            duration_ms=row.duration_ms,
+            corpus=row.source__name or "",
+            prompt_id=row.prompt,
+            prompt=row.prompt_text,
+            sentence_id=key(row.prompt_text) if is_read else "",
+            up_votes=min(segment.up_votes for segment in segments),
+            down_votes=max(segment.down_votes for segment in segments),
+            text=_text(row, segments, parts),
+            parts=parts,
+            **voice(row.speaker),
+            **prompts[row.prompt],
+        )

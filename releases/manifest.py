@@ -1,22 +1,39 @@
 """A release's content, one clip a line, from which every format is written."""
 
+import gzip
 import json
+import sys
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import date
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from speech.leaks import UNASSIGNED, Item
+from speech.spelling import bare
 
-@dataclass(frozen=True)
+# Named releases keep their manifest, so a change to these classes needs a new version here.
+FILE_NAME = "manifest-v1.jsonl.gz"
+
+READ, SPONTANEOUS = "sentence", "question"
+# Our volunteers' transcript of imported audio that may not be published again.
+TEXT_ONLY = "text"
+SUBSETS = {READ: "read", SPONTANEOUS: "spontaneous"}
+
+_bare = lru_cache(maxsize=100_000)(bare)
+
+
+@dataclass
 class Silver:
     text: str
     model: str
     confidence: float | None
-    words: list[dict[str, Any]]
+    words: str
+    """JSON, as it is published."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Part:
     """A segment of an answer."""
 
@@ -27,13 +44,18 @@ class Part:
     silver: Silver | None
 
 
-@dataclass(frozen=True)
+@dataclass
 class Clip:
-    id: int
     kind: str
+    id: int
+    name: str
     stored_as: str
+    sha256: str
+    day: str
     duration_ms: int
+    corpus: str
     client_id: str
+    id_space: str
     age: str
     gender: str
     place: str
@@ -45,13 +67,18 @@ class Clip:
     prompt_reports: list[str]
     up_votes: int
     down_votes: int
-    parts: list[Part] = field(default_factory=list)
+    text: str
+    """What was read, or an answer's whole gold transcript. Empty while any part lacks one."""
+    parts: list[Part]
+    split: str = UNASSIGNED
 
     @property
-    def gold(self) -> str:
-        """An answer's whole transcript, or nothing while any part lacks one."""
-        texts = [part.gold for part in self.parts if part.gold is not None]
-        return " ".join(texts) if len(texts) == len(self.parts) else ""
+    def item(self) -> Item:
+        is_read = self.kind == READ
+        speaker, space = sys.intern(self.client_id), sys.intern(self.id_space)
+        return Item(
+            self.name, speaker, _bare(self.text) if is_read else "", is_read, bool(self.text), space
+        )
 
 
 @dataclass(frozen=True)
@@ -60,24 +87,31 @@ class Edition:
 
     code: str
     language: str
-    number: int
+    version: str
     day: date
     quorum: int
+
+
+def _clip(fields: dict[str, Any]) -> Clip:
+    fields["parts"] = [
+        Part(**part | {"silver": part["silver"] and Silver(**part["silver"])})
+        for part in fields["parts"]
+    ]
+    return Clip(**fields)
 
 
 @dataclass(frozen=True)
 class Manifest:
     file: Path
 
-    def write(self, clips: Iterable[Clip]) -> None:
-        with self.file.open("w", encoding="utf-8") as lines:
-            for clip in clips:
-                lines.write(json.dumps(clip, default=vars, ensure_ascii=False) + "\n")
+    def write(self, clips: Iterable[Clip]) -> "Manifest":
+        encode = json.JSONEncoder(default=vars, ensure_ascii=False).encode
+        with gzip.GzipFile(self.file, "wb", compresslevel=1, mtime=0) as lines:
+            lines.writelines(f"{encode(vars(clip))}\n".encode() for clip in clips)
+        return self
 
-    def clips(self, kind: str | None = None) -> Iterator[Clip]:
-        with self.file.open(encoding="utf-8") as lines:
-            for row in map(json.loads, lines):
-                if kind in (None, row["kind"]):
-                    for part in row["parts"]:
-                        part["silver"] = part["silver"] and Silver(**part["silver"])
-                    yield Clip(**row | {"parts": [Part(**part) for part in row["parts"]]})
+    def clips(self, *kinds: str) -> Iterator[Clip]:
+        """Yield the clips of some kinds, or of all."""
+        starts = tuple(f'{{"kind": "{kind}"' for kind in kinds) or ""
+        with gzip.open(self.file, "rt", encoding="utf-8", newline="\n") as lines:
+            yield from (_clip(json.loads(line)) for line in lines if line.startswith(starts))

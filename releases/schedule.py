@@ -26,9 +26,6 @@ def find_work() -> None:
         if (
             last is None
             or (last.finished_at and last.finished_at < _last_night())
-            or (
-                last.state == Job.State.DONE
-                and publishing.kept(language).count() != publishing.served(language).count()
-            )
+            or (last.state == Job.State.DONE and publishing.outdated(language).exists())
         ):
             BUILD.enqueue(language.pk)

@@ -7,7 +7,8 @@ from django.db.models import Count, F, Q, Sum
 from asr_worker import work
 from community.models import Language
 from jobs import queue
-from recordings.models import DISCARDED, Kind, Prompt, Recording, Segment
+from recordings.models import DISCARDED, Kind, Recording, Segment
+from recordings.prompt_queue import offered
 from releases import publishing
 from validation import queues, reports
 
@@ -16,7 +17,9 @@ def collected(language: Language) -> dict[str, int]:
     """Return totals that leave out rejected and removed recordings."""
     accepted, answers = Q(state=Recording.State.ACCEPTED), Q(kind=Kind.QUESTION)
     standing = Recording.objects.filter(language=language).exclude(state__in=DISCARDED)
-    gold = Segment.objects.filter(text_state=Segment.Text.GOLD, recording__in=standing)
+    gold = Segment.objects.filter(
+        text_state__in=[Segment.Text.GOLD, Segment.Text.WHOLE], recording__in=standing
+    )
     return {
         **standing.aggregate(
             voices=Count("speaker", distinct=True),
@@ -33,7 +36,7 @@ def status(language: Language) -> dict[str, Any]:
     model, latest = work.current_model(), publishing.served(language).first()
     return {
         "language": language.code,
-        "prompts": Prompt.objects.filter(language=language, is_retired=False).count(),
+        "prompts": offered(language).count(),
         **recordings.aggregate(recordings=Count("pk"), speakers=Count("speaker", distinct=True)),
         "queues": {
             "listening": queues.awaiting_listeners(language).count(),

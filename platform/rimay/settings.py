@@ -105,7 +105,7 @@ _sqlite = {
         # With DEFERRED, a transaction that reads and then writes fails instead of waiting.
         "transaction_mode": "IMMEDIATE",
         "timeout": 30,
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
     },
 }
 DATABASES = {"default": env.db() if env.str("DATABASE_URL", "") else _sqlite}

@@ -28,6 +28,8 @@ def link(context: template.RequestContext, page: str, label: str) -> SafeString:
 
 @register.filter
 def duration(milliseconds: int) -> str:
+    if milliseconds < 0:
+        return f"-{duration(-milliseconds)}"
     seconds = milliseconds / 1000
     if seconds >= 3600:
         return f"{number_format(round(seconds / 3600, 1), 1)} h"

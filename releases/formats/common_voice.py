@@ -1,20 +1,21 @@
 """Common Voice's archives of read and of spontaneous speech."""
 
-import gzip
+import io
 import json
 import tarfile
 import tempfile
+import zlib
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime, time
+from functools import partial
 from pathlib import Path
 from typing import IO, cast
 
-from django.core.files.storage import default_storage
-
-from recordings.models import Kind
-from releases.manifest import Clip, Edition, Manifest
+from releases.formats.audio import mp3_of
+from releases.manifest import READ, SPONTANEOUS, Clip, Edition, Manifest
+from speech.leaks import SPLITS
 from speech.tables import write_row
 
 CLIP_COLUMNS = (
@@ -27,167 +28,152 @@ ANSWER_COLUMNS = (
     " quality_tags"
 )
 SENTENCE_COLUMNS = "sentence_id sentence variant sentence_domain source"
+# Marks an archive as Rimay's, so that an import can trust its splits and segments.
+MARKER = "rimay.json"
+SEGMENTS, SILVER = "segments.tsv", "silver-segments.tsv"
 
-Rows = Iterable[Iterable[object]]
+
+def folder_in_archive(kind: str, edition: Edition) -> str:
+    version = f"corpus-{edition.version}-{edition.day}"
+    return f"cv-{version}/{edition.code}" if kind == READ else f"sps-{version}-{edition.code}"
+
+
+def archive_name(kind: str, edition: Edition) -> str:
+    return folder_in_archive(kind, edition).replace("/", "-") + ".tar.gz"
+
+
+def audio_path(clip: Clip, edition: Edition) -> str:
+    inner = "clips" if clip.kind == READ else "audios"
+    return f"{folder_in_archive(clip.kind, edition)}/{inner}/{clip.name}"
+
+
+class _Gzip(io.RawIOBase):
+    """MP3 has no repeats to find. Looking only for runs packs it as small, several times faster."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self.file, self.packer = file, zlib.compressobj(wbits=31, memLevel=9, strategy=zlib.Z_RLE)
+
+    def write(self, data: bytes) -> int:  # type: ignore[override]
+        self.file.write(self.packer.compress(data))
+        return len(data)
+
+    def close(self) -> None:
+        if not self.closed:
+            self.file.write(self.packer.flush())
+        super().close()
 
 
 class _Archive:
-    def __init__(self, tar: tarfile.TarFile, folder: str, edition: Edition) -> None:
-        self.tar, self.folder = tar, folder
+    """Tables gather in temporary files while the audio is written, and follow it."""
+
+    def __init__(self, tar: tarfile.TarFile, kind: str, edition: Edition, stack: ExitStack) -> None:
+        self.tar, self.edition, self.stack = tar, edition, stack
+        self.folder = folder_in_archive(kind, edition)
         self.time = int(datetime.combine(edition.day, time(), UTC).timestamp())
 
-    def add(self, name: str, file: IO[bytes]) -> None:
-        member = tarfile.TarInfo(f"{self.folder}/{name}")
-        member.size, member.mtime = file.seek(0, 2), self.time
+    def add(self, path: str, file: IO[bytes]) -> None:
+        member = tarfile.TarInfo(path)
+        member.size, member.mtime = file.seek(0, io.SEEK_END), self.time
         file.seek(0)
         self.tar.addfile(member, file)
         self.tar.members.clear()  # type: ignore[attr-defined]
 
+    def text(self, name: str, content: str) -> None:
+        self.add(f"{self.folder}/{name}", io.BytesIO(content.encode()))
+
+    def audio(self, clip: Clip) -> None:
+        self.add(audio_path(clip, self.edition), io.BytesIO(mp3_of(clip)))
+
     @contextmanager
-    def text(self, name: str) -> Iterator[IO[str]]:
-        with tempfile.TemporaryFile("w+", encoding="utf-8", newline="") as text:
-            yield text
-            text.flush()
-            self.add(name, cast(IO[bytes], text.buffer))
+    def _table(self, name: str) -> Iterator[IO[str]]:
+        with tempfile.TemporaryFile("w+", encoding="utf-8", newline="") as table:
+            yield table
+            table.flush()
+            self.add(f"{self.folder}/{name}", cast(IO[bytes], table.buffer))
 
-    def table(self, name: str, columns: str, rows: Rows = ()) -> None:
-        with self.text(name) as table:
-            write_row(table, columns.split())
-            for row in rows:
-                write_row(table, row)
-
-    def audio(self, name: str, clip: Clip) -> None:
-        with default_storage.open(clip.stored_as) as mp3:
-            self.add(name, cast(IO[bytes], mp3.file))
+    def table(self, name: str, columns: str) -> Callable[[Iterable[object]], None]:
+        """Return a function that adds a row."""
+        add_row = partial(write_row, self.stack.enter_context(self._table(name)))
+        add_row(columns.split())
+        return add_row
 
 
-@contextmanager
-def _archive(path: Path, folder: str, edition: Edition, datasheet: str) -> Iterator[_Archive]:
-    with (
-        gzip.GzipFile(path, "wb", compresslevel=1, mtime=0) as packed,
-        tarfile.open(fileobj=packed, mode="w") as tar,
-    ):
-        archive = _Archive(tar, folder, edition)
-        with archive.text("README.md") as readme:
-            readme.write(datasheet)
-        yield archive
-
-
-def file_name(clip: Clip, edition: Edition) -> str:
-    if clip.kind == Kind.SENTENCE:
-        return f"rimay_{edition.code}_{clip.id}.mp3"
-    return f"spontaneous-speech-{edition.code}-{clip.id}.mp3"
-
-
-def _clip_row(clip: Clip, edition: Edition) -> list[object]:
-    return [
-        *(clip.client_id, file_name(clip, edition), clip.sentence_id, clip.prompt, clip.domain),
-        *(clip.up_votes, clip.down_votes, clip.age, clip.gender, clip.place, "", edition.code, ""),
-    ]
-
-
-def write_read_speech(manifest: Manifest, edition: Edition, datasheet: str, folder: Path) -> Path:
-    def clips() -> Iterator[Clip]:
-        return manifest.clips(Kind.SENTENCE)
-
+def _read_speech(archive: _Archive, clips: Iterable[Clip], code: str) -> None:
+    names = ("validated", "invalidated", "other", *SPLITS)
+    tables = {name: archive.table(f"{name}.tsv", CLIP_COLUMNS) for name in names}
+    durations = archive.table("clip_durations.tsv", "clip duration[ms]")
     sentences: dict[str, Clip] = {}
     readings: Counter[str] = Counter()
-    for clip in clips():
+    for clip in clips:
+        archive.audio(clip)
+        row = [
+            *(clip.client_id, clip.name, clip.sentence_id, clip.text, clip.domain, clip.up_votes),
+            *(clip.down_votes, clip.age, clip.gender, clip.place, "", code, ""),
+        ]
+        tables["validated"](row)
+        if clip.split in SPLITS:
+            tables[clip.split](row)
+        durations([clip.name, clip.duration_ms])
         sentences.setdefault(clip.sentence_id, clip)
         readings[clip.sentence_id] += 1
 
-    top = f"cv-corpus-{edition.number}.0-{edition.day}"
-    path = folder / f"{top}-{edition.code}.tar.gz"
-    with _archive(path, f"{top}/{edition.code}", edition, datasheet) as archive:
-        archive.table("validated.tsv", CLIP_COLUMNS, (_clip_row(c, edition) for c in clips()))
-        for empty in ("invalidated", "other", "train", "dev", "test"):
-            archive.table(f"{empty}.tsv", CLIP_COLUMNS)
-        archive.table(
-            "clip_durations.tsv",
-            "clip duration[ms]",
-            ((file_name(clip, edition), clip.duration_ms) for clip in clips()),
-        )
-        archive.table(
-            "validated_sentences.tsv",
-            f"{SENTENCE_COLUMNS} is_used clips_count",
-            (
-                (key, c.prompt, "", c.domain, c.source, 1, readings[key])
-                for key, c in sentences.items()
-            ),
-        )
-        archive.table("unvalidated_sentences.tsv", f"{SENTENCE_COLUMNS} up_votes down_votes status")
-        archive.table(
-            "reported.tsv",
-            "sentence sentence_id locale reason",
-            (
-                (clip.prompt, key, edition.code, reason)
-                for key, clip in sentences.items()
-                for reason in clip.prompt_reports
-            ),
-        )
-        for clip in clips():
-            archive.audio(f"clips/{file_name(clip, edition)}", clip)
-    return path
+    archive.table("unvalidated_sentences.tsv", f"{SENTENCE_COLUMNS} up_votes down_votes status")
+    validated = archive.table("validated_sentences.tsv", f"{SENTENCE_COLUMNS} is_used clips_count")
+    reported = archive.table("reported.tsv", "sentence sentence_id locale reason")
+    for key, clip in sentences.items():
+        validated([key, clip.text, "", clip.domain, clip.source, 1, readings[key]])
+        for reason in clip.prompt_reports:
+            reported([clip.text, key, code, reason])
 
 
-def _answer_row(clip: Clip, edition: Edition) -> list[object]:
-    seconds, gold = clip.duration_ms / 1000, clip.gold
-    rate = sum(not character.isspace() for character in gold) / seconds
+def _answer_row(clip: Clip, language: str) -> list[object]:
+    seconds, is_gold = clip.duration_ms / 1000, bool(clip.text)
+    rate = len(clip.text.replace(" ", "")) / seconds
     tags = {
         "short-audio": seconds < 2,
         "long-audio": seconds > 300,
-        "transcription-length": bool(gold) and rate < 3,
+        "transcription-length": is_gold and rate < 3,
         "speech-rate": rate > 30,
     }
     return [
-        *(clip.client_id, clip.id, file_name(clip, edition), clip.duration_ms),
-        *(clip.prompt_id, clip.prompt, gold, int(bool(gold))),
-        *(clip.age, clip.gender, clip.place, "", edition.language, 0, len(clip.prompt_reports)),
-        int(bool(gold) and any(part.is_edited for part in clip.parts)),
-        "unassigned",
-        round(rate, 2) if gold else None,
+        *(clip.client_id, clip.id, clip.name, clip.duration_ms, clip.prompt_id, clip.prompt),
+        *(clip.text, clip.up_votes if is_gold else 0),
+        *(clip.age, clip.gender, clip.place, "", language, 0, len(clip.prompt_reports)),
+        int(is_gold and any(part.is_edited for part in clip.parts)),
+        clip.split,
+        round(rate, 2) if is_gold else None,
         "|".join(tag for tag, applies in tags.items() if applies),
     ]
 
 
-def write_spontaneous_speech(
-    manifest: Manifest, edition: Edition, datasheet: str, folder: Path
-) -> Path:
-    def clips() -> Iterator[Clip]:
-        return manifest.clips(Kind.QUESTION)
+def _spontaneous_speech(archive: _Archive, clips: Iterable[Clip], edition: Edition) -> None:
+    answers = archive.table(f"ss-corpus-{edition.code}.tsv", ANSWER_COLUMNS)
+    span = "audio_file start_ms end_ms split"
+    segments = archive.table(SEGMENTS, f"{span} transcription")
+    drafts = archive.table(SILVER, f"{span} machine_text model confidence machine_words")
+    for clip in clips:
+        archive.audio(clip)
+        answers(_answer_row(clip, edition.language))
+        for part in clip.parts:
+            where = (clip.name, part.start_ms, part.end_ms, clip.split)
+            segments([*where, part.gold])
+            if silver := part.silver:
+                drafts([*where, silver.text, silver.model, silver.confidence, silver.words])
 
-    top = f"sps-corpus-{edition.number}.0-{edition.day}-{edition.code}"
-    path = folder / f"{top}.tar.gz"
-    with _archive(path, top, edition, datasheet) as archive:
-        archive.table(
-            f"ss-corpus-{edition.code}.tsv",
-            ANSWER_COLUMNS,
-            (_answer_row(clip, edition) for clip in clips()),
-        )
-        archive.table(
-            "gold-segments.tsv",
-            "audio_file start_ms end_ms transcription",
-            (
-                (file_name(clip, edition), part.start_ms, part.end_ms, part.gold)
-                for clip in clips()
-                for part in clip.parts
-                if part.gold is not None
-            ),
-        )
-        archive.table(
-            "silver-segments.tsv",
-            "audio_file start_ms end_ms machine_text model confidence machine_words",
-            (
-                (
-                    *(file_name(clip, edition), part.start_ms, part.end_ms),
-                    *(silver.text, silver.model, silver.confidence),
-                    json.dumps(silver.words, ensure_ascii=False),
-                )
-                for clip in clips()
-                for part in clip.parts
-                if (silver := part.silver)
-            ),
-        )
-        for clip in clips():
-            archive.audio(f"audios/{file_name(clip, edition)}", clip)
+
+def write(kind: str, manifest: Manifest, edition: Edition, datasheet: str, folder: Path) -> Path:
+    path = folder / archive_name(kind, edition)
+    with (
+        path.open("wb") as file,
+        _Gzip(file) as packed,
+        tarfile.open(fileobj=packed, mode="w|", bufsize=65_536, copybufsize=65_536) as tar,  # type: ignore[call-overload]
+        ExitStack() as tables,
+    ):
+        archive = _Archive(tar, kind, edition, tables)
+        archive.text("README.md", datasheet)
+        archive.text(MARKER, json.dumps({"format": 1, "quorum": edition.quorum}))
+        if kind == READ:
+            _read_speech(archive, manifest.clips(READ), edition.code)
+        else:
+            _spontaneous_speech(archive, manifest.clips(SPONTANEOUS), edition)
     return path

@@ -65,7 +65,7 @@ onClick("go", SHOWN, () => player.toggle());
 onClick("yes", ["heard"], () => vote({ yes: true }));
 onClick("no", ["heard"], async () => {
   if (clips[0].kind === "sentence") return vote({ yes: false });
-  const reason = await screen.askReason();
+  const reason = await screen.ask("report");
   if (reason) await vote({ yes: false, reason });
 });
 onClick("skip", SHOWN, () => {
@@ -74,7 +74,7 @@ onClick("skip", SHOWN, () => {
 });
 onClick("flag", SHOWN, async () => {
   player.pause();
-  const reason = await screen.askReason();
+  const reason = await screen.ask("report");
   if (reason) await submit(`recordings/${clips[0].recording}/report/`, { reason, segment: clips[0].id });
 });
 

@@ -1,6 +1,6 @@
 import { call, download } from "./api.js";
 import { Player } from "./player.js";
-import { complain } from "./screen.js";
+import { ask, complain } from "./screen.js";
 
 const player = new Player();
 
@@ -12,12 +12,13 @@ async function play(button) {
   player.toggle();
 }
 
-async function withdraw(button) {
-  await call("POST", `recordings/${button.dataset.withdraw}/report/`, { reason: "withdrawn" });
+async function remove(button) {
+  if (!(await ask("sure"))) return;
+  await call("DELETE", `recordings/${button.dataset.delete}/`);
   location.reload();
 }
 
-for (const [selector, action] of [["[data-audio]", play], ["[data-withdraw]", withdraw]]) {
+for (const [selector, action] of [["[data-audio]", play], ["[data-delete]", remove]]) {
   for (const button of document.querySelectorAll(selector)) {
     button.addEventListener("click", () => action(button).then(() => complain(null), complain));
   }

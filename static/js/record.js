@@ -87,7 +87,7 @@ onClick("skip", ["ready"], () => {
   return prompts.length > 1 ? advance() : (show("loading"), skipped.then(advance));
 });
 onClick("flag", ["ready"], async () => {
-  const reason = await screen.askReason();
+  const reason = await screen.ask("report");
   if (!reason) return;
   await call("POST", `prompts/${prompts[0].id}/report/`, { speaker, reason });
   await advance();

@@ -60,9 +60,9 @@ export function retryable(load) {
   return attempt;
 }
 
-/** Resolve to the reason that the person chose, or to "" if they cancelled. */
-export function askReason() {
-  const dialog = $("report");
+/** Open a dialog. Resolve to the value of the button that was chosen, or to "" on cancelling. */
+export function ask(id) {
+  const dialog = $(id);
   dialog.returnValue = "";
   dialog.showModal();
   return new Promise((resolve) => {

@@ -45,7 +45,7 @@ onClick("skip", ["ready"], () => {
 });
 onClick("flag", ["ready"], async () => {
   player.pause();
-  const reason = await screen.askReason();
+  const reason = await screen.ask("report");
   if (!reason) return;
   await call("POST", `recordings/${segment.recording}/report/`, { reason, segment: segment.id });
   await showSegment();

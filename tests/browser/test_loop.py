@@ -109,7 +109,7 @@ def test_real_speech_goes_from_the_microphone_to_the_downloaded_archive(site, ph
     chief.goto("/manage/")
     phones.picture(chief, "overview")
     press(chief, "Publish now")
-    expect(chief.get_by_role("heading", name="Release 1")).to_be_visible()
+    expect(chief.get_by_role("heading", name="Release 1.0")).to_be_visible()
     researcher = phones.open(site)
     researcher.goto("/")
     phones.picture(researcher, "home")

@@ -48,8 +48,10 @@ def test_a_sentence_is_skipped_reported_redone_played_and_sent_by_keyboard(phone
 
     page.get_by_role("link", name="My voice").click()
     expect(page.locator("[data-audio]")).to_have_count(1)
-    press(page, "Do not publish")
-    expect(page.get_by_text("Held for a coordinator")).to_be_visible()
+    press(page, "Delete")
+    phones.picture(page, "delete")
+    press(page.get_by_role("dialog"), "Delete")
+    expect(page.get_by_text("Your recordings will appear here")).to_be_visible()
     press(page, "Coordinator")
     page.goto("/manage/reports/")
     phones.picture(page, "reports")

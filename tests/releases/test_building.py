@@ -1,5 +1,6 @@
 import hashlib
-from datetime import timedelta
+import time
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from django.core.management import call_command
@@ -11,6 +12,7 @@ from jobs import queue
 from releases import publishing, schedule
 from releases.building import NIGHTLIES_KEPT, build_release
 from releases.models import Release
+from speech.errors import InputError
 from tests import factories as make
 from tests.releases.archives import built, members, rows
 from validation import reports, transcribing
@@ -78,9 +80,10 @@ def test_silver_and_unreviewed_text_never_pass_for_gold():
     files = members(built(), "question")
     answers = [(row["transcription"], row["is_edited"]) for row in rows(files["ss-corpus-qxp.tsv"])]
     assert answers == [("quri kaq", "1"), ("", "0")]
-    assert [row["transcription"] for row in rows(files["gold-segments.tsv"])] == [
+    assert [row["transcription"] for row in rows(files["segments.tsv"])][:3] == [
         "quri kaq",
         "kuskan",
+        "",
     ]
     assert [name for name, file in files.items() if b"qullqi" in file] == ["silver-segments.tsv"]
     assert not {"sentence", "transcription"} & rows(files["silver-segments.tsv"])[0].keys()
@@ -122,9 +125,13 @@ def test_a_lowered_quorum_is_stated():
 def test_the_command_copies_files_whose_checksums_hold(tmp_path):
     make.publishable(make.recording())
     call_command("release", output=tmp_path / "out")
-    digest, name = (tmp_path / "out" / "SHA256SUMS").read_text().split()
-    assert name == f"cv-corpus-1.0-{timezone.localdate()}-qxp.tar.gz"
-    assert hashlib.sha256((tmp_path / "out" / name).read_bytes()).hexdigest() == digest
+    sums = dict(
+        line.split()[::-1] for line in (tmp_path / "out/SHA256SUMS").read_text().splitlines()
+    )
+    files = {path.name: path.read_bytes() for path in (tmp_path / "out").iterdir()}
+    del files["SHA256SUMS"]
+    assert sums == {name: hashlib.sha256(file).hexdigest() for name, file in files.items()}
+    assert f"cv-corpus-1.0-{timezone.localdate() - timedelta(days=8)}-qxp.tar.gz" in sums
 
 
 def test_no_change_builds_nothing_and_old_releases_expire(settings):
@@ -133,15 +140,34 @@ def test_no_change_builds_nothing_and_old_releases_expire(settings):
         make.publishable(make.recording())
         assert [build_release(site_language())[1] for _ in range(2)] == [True, False]
     assert publishing.served(site_language()).count() == NIGHTLIES_KEPT
-    assert len(list(settings.MEDIA_ROOT.rglob("cv-corpus*"))) == NIGHTLIES_KEPT
+    assert len(list(settings.MEDIA_ROOT.rglob("*cv-corpus*"))) == NIGHTLIES_KEPT
 
 
-def test_a_build_that_fails_shows_nothing():
+def test_a_build_that_fails_shows_nothing_and_leaves_nothing(settings):
     make.publishable(make.recording())
     make.publishable(make.answer()).mp3.delete(save=False)
     with pytest.raises(FileNotFoundError):
         built()
     assert not Release.objects.exists()
+    assert not list(settings.MEDIA_ROOT.glob("releases/*"))
+
+
+def test_the_same_data_gives_the_same_bytes_on_another_day(monkeypatch):
+    make.publishable(make.recording())
+    make.gold(make.publishable(make.answer()).segments.get(), "ari")
+    first = {file.name: file.sha256 for file in built().files.all()}
+    Release.objects.all().delete()
+    later = time.time() + 3 * 86_400
+    monkeypatch.setattr(time, "time", lambda: later)
+    monkeypatch.setattr(timezone, "now", lambda: datetime.fromtimestamp(later, UTC))
+    assert {file.name: file.sha256 for file in built().files.all()} == first
+
+
+def test_audio_that_has_changed_on_disk_is_not_published():
+    with make.publishable(make.recording()).mp3.open("ab") as file:
+        file.write(b"rot")
+    with pytest.raises(InputError, match="has changed in storage"):
+        built()
 
 
 def run_schedule():
@@ -169,6 +195,6 @@ def test_a_report_withholds_a_published_archive_at_once_and_another_replaces_it(
     reports.report_recording(make.validator(), reported.uuid, "private")
     assert client_of().get(url).status_code == 404
     run_schedule()
-    assert list(publishing.served(site_language()).get().recordings.all()) == [kept]
+    assert publishing.served(site_language()).get().members.get().recording == kept
     reports.decide(make.coordinator(), Report.objects.get().pk, uphold=False)
-    assert built().recordings.count() == 2
+    assert built().members.count() == 2

@@ -71,7 +71,19 @@ def role_of(pattern):
 
 def test_only_these_pages_are_public():
     public = {pattern.name for pattern in own_pages() if role_of(pattern) is None}
-    assert public == {"home", "downloads", "download", "schema", "set_language", "setup", "become"}
+    assert public == {
+        "home",
+        "downloads",
+        "download",
+        "release",
+        "releases",
+        "sample",
+        "withdrawn",
+        "schema",
+        "set_language",
+        "setup",
+        "become",
+    }
 
 
 def test_each_page_opens_for_its_role_and_for_no_lower_one(client_of):

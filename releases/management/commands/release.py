@@ -27,7 +27,7 @@ class Command(SiteCommand):
             self.stdout.write("Nothing can be published yet.")
         else:
             self.stdout.write(f"Built {release}." if is_new else f"{release} is up to date.")
-            for file in release.files.all():
+            for file in release.public_files:
                 self.stdout.write(f"  {file.name}")
                 if output:
                     output.mkdir(parents=True, exist_ok=True)

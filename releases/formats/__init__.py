@@ -1,0 +1,1 @@
+"""Each format of a release, written from its manifest alone."""

@@ -1,0 +1,1 @@
+"""Loading a corpus, with its speakers, votes and transcripts."""

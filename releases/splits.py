@@ -1,0 +1,84 @@
+"""The site's splits: choose them around what is released, and make them final."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import islice
+
+from django.db.models import QuerySet
+
+from community.models import Language, Speaker
+from recordings.models import Kind, Prompt, Recording
+from releases import publishing
+from releases.manifest import SUBSETS, Clip, Manifest
+from speech import splitting
+from speech.leaks import DEV, SPLITS, TEST, TRAIN
+from speech.spelling import bare
+
+
+def _choose(language: Language, draft: Manifest) -> splitting.Assignment:
+    speakers = Speaker.objects.exclude(split="").values_list("client_id", "split")
+    released = dict(speakers.filter(split_is_released=True))
+    planned = dict(speakers.filter(split_is_released=False))
+    recent = Recording.objects.filter(language=language).exclude(publishing.has_waited(language))
+    active = set(recent.values_list("speaker__client_id", flat=True).distinct())
+    # Someone who is still recording may outlast the sentences of dev or test, and then be worth
+    # more in train. Their clips stay unassigned until they rest.
+    undecided = {speaker for speaker in active if planned.get(speaker, TRAIN) != TRAIN}
+
+    items, imported = [], set()
+    for clip in draft.clips(*SUBSETS):
+        if clip.client_id not in undecided:
+            items.append(clip.item)
+        if clip.corpus:
+            imported.add(clip.sentence_id)
+    sentences = Prompt.objects.filter(language=language, kind=Kind.SENTENCE).exclude(split="")
+    fixed, reserved = {}, {}
+    for text, key, split, is_released in sentences.values_list(
+        "text", "key", "split", "split_is_released"
+    ):
+        if is_released:
+            fixed[bare(text)] = split
+        elif key not in imported:  # Imported readings took no notice of what we reserved.
+            reserved[bare(text)] = split
+    given = splitting.Given(released, fixed, planned, reserved, only_train=active)
+    return splitting.assign(items, given) or splitting.Assignment(released)
+
+
+def with_splits(language: Language, draft: Manifest) -> Iterator[Clip]:
+    assignment = _choose(language, draft)
+    for clip in draft.clips():
+        if clip.kind in SUBSETS:
+            clip.split = assignment.of(clip.item)
+        if assignment.speakers.get(clip.client_id) in (DEV, TEST):
+            # People train on all the silver that they find.
+            for part in clip.parts:
+                part.silver = None
+        yield clip
+
+
+class Assigned:
+    """The speakers and sentences that some clips put in a split."""
+
+    def __init__(self) -> None:
+        self.speakers: defaultdict[str, set[str]] = defaultdict(set)
+        self.sentences: defaultdict[str, set[str]] = defaultdict(set)
+
+    def add(self, split: str, client_id: str, sentence_key: str) -> None:
+        self.speakers[split].add(client_id)
+        self.sentences[split].add(sentence_key)
+
+    def make_final(self, language: Language) -> None:
+        """Record these splits as released. One that was released before does not move."""
+        prompts = Prompt.objects.filter(language=language, kind=Kind.SENTENCE)
+        for split in SPLITS:
+            _fix(Speaker.objects.all(), "client_id", self.speakers[split], split)
+            _fix(prompts, "key", self.sentences[split], split)
+
+
+def _fix(
+    rows: QuerySet[Speaker] | QuerySet[Prompt], field: str, values: set[str], split: str
+) -> None:
+    remaining = iter(values)
+    while batch := list(islice(remaining, 2000)):
+        open_rows = rows.filter(split_is_released=False, **{f"{field}__in": batch})
+        open_rows.update(split=split, split_is_released=True)
