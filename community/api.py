@@ -2,7 +2,9 @@
 
 from typing import Any
 
+from drf_spectacular.types import OpenApiTypes
 from rest_framework import exceptions, serializers
+from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView, exception_handler, set_rollback
@@ -17,6 +19,16 @@ class ErrorSerializer(serializers.Serializer):
     detail = serializers.CharField(help_text="Translated, for people.")
 
 
+class AnyAccept(DefaultContentNegotiation):
+    """An audio element asks for `audio/*`, and must get audio or a JSON error, never a 406."""
+
+    def get_accept_list(self, request: Request) -> list[str]:
+        return ["*/*"]
+
+
+MP3 = {(200, "audio/mpeg"): OpenApiTypes.BINARY}
+
+
 class ActorView(APIView):
     """A view for `role` and those above it."""
 
@@ -26,6 +38,10 @@ class ActorView(APIView):
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
         self.actor = actor_of(request._request)
+        # A page left open on a shared phone must not send its work in the next person's name.
+        own = str(self.actor.account.uuid)
+        if request.headers.get("Rimay-Account", own) != own:
+            raise exceptions.NotAuthenticated
         self.actor.require(self.role)
 
 

@@ -1,7 +1,9 @@
 """A speaker's agreement to give their voice under CC0."""
 
+from typing import Any
+
 from django.db import transaction
-from django.utils import translation
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from community.models import Account, Consent, Speaker
@@ -11,21 +13,30 @@ from community.refusals import RefusedError
 VERSION = 1
 
 
+def consenting(speakers: QuerySet[Speaker]) -> QuerySet[Speaker]:
+    """Return those who have agreed to today's text."""
+    given = Consent.objects.filter(speaker=OuterRef("pk"), version=VERSION)
+    return speakers.filter(Exists(given), Q(is_minor=False) | Exists(given.exclude(guardian="")))
+
+
 def has_consented(speaker: Speaker) -> bool:
-    consents = speaker.consents.filter(version=VERSION)
-    return (consents.exclude(guardian="") if speaker.is_minor else consents).exists()
+    return consenting(Speaker.objects.filter(pk=speaker.pk)).exists()
 
 
 @transaction.atomic
-def give_consent(speaker: Speaker, signed_in: Account, guardian: str = "") -> Consent:
-    """Save a speaker with their consent. Whoever is signed in witnesses another person's."""
+def give_consent(
+    speaker: Speaker, signed_in: Account, guardian: str = "", **details: Any
+) -> Consent:
+    """Save a speaker with their consent. Whoever is signed in witnesses another person's.
+
+    `details` are the consent's other fields. Giving the same consent again stores nothing more.
+    """
     if speaker.is_minor and not guardian:
         raise RefusedError(_("A parent or guardian must agree too."), "guardian")
     speaker.save()
-    return Consent.objects.create(
+    return Consent.objects.get_or_create(
         speaker=speaker,
-        version=VERSION,
-        shown_in=translation.get_language() or "",
-        witness=None if speaker.account == signed_in else signed_in,
+        version=details.pop("version", VERSION),
         guardian=guardian if speaker.is_minor else "",
-    )
+        defaults={"witness": None if speaker.account == signed_in else signed_in, **details},
+    )[0]

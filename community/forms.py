@@ -26,7 +26,7 @@ class SpeakerForm(forms.ModelForm):
 
     class Meta:
         model = Speaker
-        fields = ["name", "age", "gender", "place"]
+        fields = ["name", "age", "gender", "place", "by_ear"]
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

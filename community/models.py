@@ -41,6 +41,19 @@ class Language(models.Model):
 class Account(AbstractUser):
     """Someone who signs in."""
 
+    uuid = models.UUIDField(default=uuid.uuid4, unique=True, help_text="Names its data on a phone.")
+    card = models.CharField(
+        max_length=64, blank=True, db_index=True, help_text="The digest of its sign-in card's code."
+    )
+
+    @property
+    def has_card(self) -> bool:
+        return len(self.card) == 64
+
+    def get_session_auth_hash(self) -> str:
+        """Revoking or replacing a card signs out whoever has used it, as a new password does."""
+        return super().get_session_auth_hash() + self.card[:16]
+
 
 class Role(models.IntegerChoices):
     """Each role can do all that the ones before it can."""
@@ -116,6 +129,7 @@ class Speaker(models.Model):
     )
     name = models.CharField(max_length=100, blank=True, help_text="Seen only by the carer.")
     is_minor = models.BooleanField(default=False)
+    by_ear = models.BooleanField(_("Prefers listening to reading"), default=False)
     age = models.CharField(_("Age"), max_length=10, choices=Age, blank=True)
     gender = models.CharField(_("Gender"), max_length=20, choices=Gender, blank=True)
     place = models.CharField(_("District or town"), max_length=100, blank=True)
@@ -141,6 +155,22 @@ class Consent(models.Model):
     given_at = models.DateTimeField(default=timezone.now)
     witness = models.ForeignKey(Account, models.SET_NULL, null=True, blank=True)
     guardian = models.CharField(max_length=150, blank=True)
+    spoken = models.BinaryField(
+        default=b"",
+        help_text="The speaker saying yes. It is no recording, so no release can hold it.",
+    )
 
     def __str__(self) -> str:
         return f"Consent of {self.speaker}"
+
+
+class Wording(models.Model):
+    """A speaker's Quechua for one text of the interface."""
+
+    original = models.TextField(help_text="The English text, as gettext knows it.")
+    text = models.TextField()
+    author = models.ForeignKey(Account, models.SET_NULL, null=True)
+    is_approved = models.BooleanField(default=False)
+
+    def __str__(self) -> str:
+        return self.text

@@ -1,4 +1,3 @@
-from urllib.parse import urlencode
 from uuid import UUID
 
 from allauth.account.views import SignupView
@@ -8,13 +7,12 @@ from django.db.models import OuterRef, Subquery
 from django.db.models.functions import Coalesce
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from community import setup
 from community.access import Actor, page_for
-from community.consent import give_consent
+from community.consent import VERSION, has_consented
 from community.forms import ConsentForm, SpeakerForm
 from community.models import Account, Role, Speaker
 from community.roles import set_role
@@ -44,22 +42,19 @@ class SetupView(SignupView):  # type: ignore[misc]
 
 
 @page_for(Role.VOLUNTEER)
-def consent(request: HttpRequest, actor: Actor, speaker: UUID | None = None) -> HttpResponse:
+def consent(
+    request: HttpRequest, actor: Actor, speaker: UUID | None = None, is_new: bool = False
+) -> HttpResponse:
     """Ask for the consent of the account's own voice, of a new speaker, or of one in its care."""
     if speaker:
         voice = get_object_or_404(actor.speakers, uuid=speaker)
-    elif "another" in request.GET:
+    elif is_new:
         voice = Speaker(carer=actor.account)
     else:
-        voice = actor.speakers.filter(account=actor.account).first() or Speaker(
-            account_id=actor.account.pk
-        )
-    form = ConsentForm(request.POST if request.method == "POST" else None, instance=voice)
-    if form.is_valid():
-        give_consent(form.instance, actor.account, tidy(form.cleaned_data["guardian"]))
-        page = reverse("answer" if request.GET.get("then") == "answer" else "read")
-        return redirect(f"{page}?{urlencode({'speaker': voice.uuid})}" if voice.carer else page)
-    return render(request, "community/consent.html", {"form": form, "speaker": voice})
+        own = actor.speakers.filter(account=actor.account).first()
+        voice = own or Speaker(account_id=actor.account.pk)
+    context = {"form": ConsentForm(instance=voice), "speaker": voice, "version": VERSION}
+    return render(request, "community/consent.html", context)
 
 
 @page_for(Role.VOLUNTEER)
@@ -70,7 +65,14 @@ def edit_speaker(request: HttpRequest, actor: Actor, speaker: UUID) -> HttpRespo
         form.save()
         messages.success(request, _("Saved."))
         return redirect("me")
-    return render(request, "community/speaker.html", {"form": form, "speaker": voice})
+    has_spoken = voice.consents.exclude(spoken=b"").exists()
+    context = {
+        "form": form,
+        "speaker": voice,
+        "has_consented": has_consented(voice),
+        "has_spoken": has_spoken,
+    }
+    return render(request, "community/speaker.html", context)
 
 
 @page_for(Role.COORDINATOR)

@@ -1,18 +1,18 @@
+from typing import Any
 from uuid import UUID
 
 from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404
-from drf_spectacular.types import OpenApiTypes
+from django.urls import reverse
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
-from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from community.api import ActorView, ErrorSerializer, checked
+from community.api import MP3, ActorView, AnyAccept, ErrorSerializer, checked
 from community.models import Role, Speaker
-from recordings import deletion, intake, playback, prompt_queue
+from recordings import deletion, intake, pieces, playback, prompt_queue
 from recordings.models import Kind, Prompt, Recording, Segment
 
 MOST_IDS = 500
@@ -25,18 +25,19 @@ def id_list(help_text: str) -> serializers.ListField:
     )
 
 
-class SpeakerSerializer(serializers.ModelSerializer):
-    id = serializers.UUIDField(source="uuid")
+class SpokenField(serializers.CharField):
+    """The address of a spoken version, from its id."""
 
-    class Meta:
-        model = Speaker
-        fields = ["id", "name"]
+    def to_representation(self, value: Any) -> str:
+        return reverse("spoken", args=[value])
 
 
 class PromptSerializer(serializers.ModelSerializer):
+    spoken = SpokenField(source="spoken_id", allow_null=True)
+
     class Meta:
         model = Prompt
-        fields = ["id", "kind", "text"]
+        fields = ["id", "text", "spoken"]
 
 
 class RecordingSerializer(serializers.ModelSerializer):
@@ -51,7 +52,9 @@ class ForSpeakerSerializer(serializers.Serializer):
     speaker = serializers.UUIDField()
 
 
-class PromptQuerySerializer(ForSpeakerSerializer):
+class PromptQuerySerializer(serializers.Serializer):
+    speaker = serializers.UUIDField(default=None, help_text="Without one: spares, for anyone new.")
+    by_ear = serializers.BooleanField(default=False, help_text="Only spares that are spoken.")
     kind = serializers.ChoiceField(Kind.choices)
     count = serializers.IntegerField(min_value=1, max_value=MOST_IDS, default=10)
     exclude = id_list("Prompts that the client already holds.")
@@ -59,7 +62,18 @@ class PromptQuerySerializer(ForSpeakerSerializer):
 
 class TakeSerializer(ForSpeakerSerializer):
     prompt = serializers.IntegerField()
-    audio = serializers.FileField(allow_empty_file=True)
+    audio = serializers.FileField(allow_empty_file=True, required=False)
+    sha256 = serializers.CharField(
+        default="", help_text="Instead of `audio`, for a take sent in pieces."
+    )
+    elapsed_ms = serializers.IntegerField(min_value=0, default=0, help_text="By the phone's clock.")
+    is_repeated = serializers.BooleanField(default=False, help_text="Made by listen-and-repeat.")
+
+
+class PieceSerializer(serializers.Serializer):
+    start = serializers.IntegerField(min_value=0, max_value=2**40, write_only=True)
+    content = serializers.FileField(write_only=True)
+    received = serializers.IntegerField(read_only=True, help_text="Where the next piece starts.")
 
 
 class VolunteerView(ActorView):
@@ -72,19 +86,12 @@ class VolunteerView(ActorView):
         return get_object_or_404(Prompt, language=self.actor.language, is_listed=True, pk=pk)
 
 
-class Speakers(VolunteerView):
-    @extend_schema(responses=SpeakerSerializer(many=True))
-    def get(self, request: Request) -> Response:
-        """Your own voice, which has no name, and those that you look after."""
-        return Response(SpeakerSerializer(self.actor.speakers.order_by("pk"), many=True).data)
-
-
 class NextPrompts(VolunteerView):
     @extend_schema(parameters=[PromptQuerySerializer], responses=PromptSerializer(many=True))
     def get(self, request: Request) -> Response:
         """The prompts that a speaker should record next, the least recorded first."""
         query = checked(PromptQuerySerializer, request.query_params)
-        speaker = self.speaker(query.pop("speaker"))
+        speaker = (uuid := query.pop("speaker")) and self.speaker(uuid)
         prompts = prompt_queue.next_prompts(self.actor.language, speaker, **query)
         return Response(PromptSerializer(prompts, many=True).data)
 
@@ -112,31 +119,39 @@ class Take(VolunteerView):
     def put(self, request: Request, recording: UUID) -> Response:
         """Store a take under an id that the client made. Sending it again answers 200."""
         take = checked(TakeSerializer, request.data)
-        speaker, prompt = self.speaker(take["speaker"]), self.prompt(take["prompt"])
-        stored, is_new = intake.store_take(self.actor, recording, speaker, prompt, take["audio"])
+        speaker, prompt = self.speaker(take.pop("speaker")), self.prompt(take.pop("prompt"))
+        about, sha256 = (self.actor, recording, speaker, prompt), take.pop("sha256")
+        if "audio" in take:
+            stored, is_new = intake.store_take(*about, take.pop("audio"), **take)
+        else:
+            stored, is_new = pieces.store_take(*about, sha256, **take)
         return Response(RecordingSerializer(stored).data, 201 if is_new else 200)
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, recording: UUID) -> Response:
         """Delete a recording of your voice, or of one in your care, for good and everywhere."""
+        pieces.of(self.actor.account, recording).delete()
         deletion.delete_recordings(playback.in_care_of(self.actor).filter(uuid=recording))
         return Response(status=204)
 
 
-class AnyAccept(DefaultContentNegotiation):
-    """An audio element asks for `audio/*`, and must get audio or a JSON error, never a 406."""
+class TakePiece(VolunteerView):
+    parser_classes = [MultiPartParser]
 
-    def get_accept_list(self, request: Request) -> list[str]:
-        return ["*/*"]
-
-
-_MP3 = {(200, "audio/mpeg"): OpenApiTypes.BINARY}
+    @extend_schema(request=PieceSerializer, responses={200: PieceSerializer, 413: ErrorSerializer})
+    def put(self, request: Request, recording: UUID) -> Response:
+        """Add a piece of a long take. One that does not start at `received` is ignored."""
+        piece = checked(PieceSerializer, request.data)
+        received = pieces.add(
+            self.actor.account, recording, piece["start"], piece["content"].read()
+        )
+        return Response({"received": received})
 
 
 class RecordingAudio(VolunteerView):
     content_negotiation_class = AnyAccept
 
-    @extend_schema(responses=_MP3)
+    @extend_schema(responses=MP3)
     def get(self, request: Request, recording: UUID) -> HttpResponseBase:
         """A whole recording, for its speaker, their carer, validators and coordinators."""
         audible = playback.audible_to(self.actor)
@@ -146,7 +161,7 @@ class RecordingAudio(VolunteerView):
 class SegmentAudio(VolunteerView):
     content_negotiation_class = AnyAccept
 
-    @extend_schema(responses=_MP3)
+    @extend_schema(responses=MP3)
     def get(self, request: Request, segment: int) -> HttpResponseBase:
         """One segment of a recording, for the same people."""
         span = get_object_or_404(Segment, pk=segment)

@@ -25,9 +25,9 @@ LONGEST_MS: dict[str, int] = {Kind.SENTENCE: LONGEST_PIECE_MS, Kind.QUESTION: 60
 LARGEST_UPLOAD = 1024**3
 
 
-def _measure(upload: IO[bytes], kind: str) -> takes.Take:
+def measure(upload: IO[bytes], kind: str, mp3: IO[bytes] | None = None) -> takes.Take:
     try:
-        return takes.measure(upload, LONGEST_MS[kind])
+        return takes.measure(upload, LONGEST_MS[kind], mp3)
     except InputError as error:
         reasons = {
             "broken": _("This recording is damaged or is not audio. Please record it again."),
@@ -41,7 +41,7 @@ def _measure(upload: IO[bytes], kind: str) -> takes.Take:
         raise RefusedError(reasons[error.code], error.code, 422) from error
 
 
-def _already_stored(uuid: UUID, speaker: Speaker, prompt: Prompt, sha256: str) -> Recording | None:
+def already_stored(uuid: UUID, speaker: Speaker, prompt: Prompt, sha256: str) -> Recording | None:
     if Tombstone.objects.filter(Q(uuid=uuid) | Q(sha256=sha256) | Q(mp3_sha256=sha256)).exists():
         raise RefusedError(
             _("This recording was deleted, and cannot be sent again."), "deleted", 410
@@ -70,7 +70,13 @@ def _save(recording: Recording, spans: tuple[tuple[int, int], ...]) -> None:
 
 
 def store_take(
-    actor: Actor, uuid: UUID, speaker: Speaker, prompt: Prompt, upload: File
+    actor: Actor,
+    uuid: UUID,
+    speaker: Speaker,
+    prompt: Prompt,
+    upload: File,
+    elapsed_ms: int = 0,
+    is_repeated: bool = False,
 ) -> tuple[Recording, bool]:
     """Return the recording, and whether it is new. Sending a take again stores nothing more."""
     if not has_consented(speaker):
@@ -79,10 +85,14 @@ def store_take(
     for chunk in upload.chunks():
         digest.update(chunk)
     sha256 = digest.hexdigest()
-    if earlier := _already_stored(uuid, speaker, prompt, sha256):
+    if earlier := already_stored(uuid, speaker, prompt, sha256):
         return earlier, False
 
-    take = _measure(cast(IO[bytes], upload.file), prompt.kind)
+    take = measure(cast(IO[bytes], upload.file), prompt.kind)
+    # Some phones encode at the wrong rate, and the take plays at double or half speed.
+    if elapsed_ms and abs(take.duration_ms - elapsed_ms) > 700 + 0.25 * elapsed_ms:
+        message = _("This take seems to play at the wrong speed, or has gaps. Please listen to it.")
+        raise RefusedError(message, "wrong_speed", 422)
     name = default_storage.save(f"originals/{uuid.hex[:2]}/{uuid}.{take.ending}", upload)
     recording = Recording(
         uuid=uuid,
@@ -92,6 +102,7 @@ def store_take(
         taken_by=actor.account,
         prompt=prompt,
         prompt_text=prompt.text,
+        is_repeated=is_repeated and prompt.kind == Kind.SENTENCE,
         original=name,
         sha256=sha256,
         duration_ms=take.duration_ms,
@@ -103,7 +114,7 @@ def store_take(
     except IntegrityError:
         # A retry of this take won the race, and has its own copy of the file.
         default_storage.delete(name)
-        if earlier := _already_stored(uuid, speaker, prompt, sha256):
+        if earlier := already_stored(uuid, speaker, prompt, sha256):
             return earlier, False
         raise
     return recording, True

@@ -55,6 +55,38 @@ class Skip(models.Model):
         return f"{self.speaker} skipped prompt {self.prompt_id}"
 
 
+class Spoken(models.Model):
+    """A coordinator saying a prompt, the consent or a screen's instructions. Never released."""
+
+    language = models.ForeignKey(Language, models.CASCADE)
+    prompt = models.OneToOneField(Prompt, models.CASCADE, null=True, blank=True)
+    screen = models.CharField(max_length=40, blank=True, db_index=True)
+    voice = models.ForeignKey(Account, models.CASCADE)
+    mp3 = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"Spoken version of {self.screen or self.prompt_id}"
+
+
+class Piece(models.Model):
+    """Part of a long take that is still on its way."""
+
+    account = models.ForeignKey(Account, models.CASCADE, db_index=False)
+    take = models.UUIDField()
+    start = models.BigIntegerField()
+    end = models.BigIntegerField()
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+    content = models.BinaryField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["account", "take", "start"], name="one_piece")
+        ]
+
+    def __str__(self) -> str:
+        return f"Bytes {self.start} to {self.end} of {self.take}"
+
+
 class Source(models.Model):
     """Where imported recordings came from, and whether they may be published again."""
 
@@ -82,6 +114,10 @@ class Recording(models.Model):
         Prompt, models.PROTECT, null=True, blank=True, related_name="recordings"
     )
     prompt_text = models.TextField(blank=True, help_text="The prompt as it was shown.")
+    is_repeated = models.BooleanField(
+        default=False,
+        help_text="The speaker heard the sentence and said it after, without reading.",
+    )
     original = models.FileField(max_length=200, help_text="The upload, untouched.")
     sha256 = models.CharField(max_length=64, db_index=True)
     mp3 = models.FileField(max_length=200, blank=True, help_text="Empty until a worker makes it.")

@@ -77,5 +77,7 @@ def leave(request: HttpRequest, actor: Actor, speaker: UUID | None = None) -> Ht
     else:
         deletion.delete_account(actor.account)
         logout(request)
-    messages.success(request, _("Deleted. Thank you for having taken part."))
+    # The tag has the page delete what the phone holds for the account.
+    tags = "" if voice else f"forget-{actor.account.uuid}"
+    messages.success(request, _("Deleted. Thank you for having taken part."), tags)
     return redirect("me" if voice else "home")

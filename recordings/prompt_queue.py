@@ -25,7 +25,9 @@ def _planned_split(language: Language, speaker: Speaker) -> str:
         read = Recording.objects.filter(language=language, kind=Kind.SENTENCE, source=None)
         held_out = own.exclude(split=TRAIN)
         usable = read.filter(speaker__in=held_out, prompt__split=F("speaker__split"))
-        split = split_plans.split_for_newcomer(
+        # Someone who was added with no connection has begun on the phone's spare sentences.
+        begun = read.filter(speaker=speaker).values_list("prompt__split", flat=True).first()
+        split = begun or split_plans.split_for_newcomer(
             dict(own.values_list("split").annotate(Count("pk"))),
             dict(usable.values_list("speaker__split").annotate(Count("pk"))),
             read.count(),
@@ -44,11 +46,17 @@ def _least_recorded(prompts: QuerySet[Prompt], count: int) -> list[int]:
 
 
 def next_prompts(
-    language: Language, speaker: Speaker, kind: str, count: int, exclude: Collection[int] = ()
+    language: Language,
+    speaker: Speaker | None,
+    kind: str,
+    count: int,
+    exclude: Collection[int] = (),
+    by_ear: bool = False,
 ) -> list[Prompt]:
-    """Return prompts that the speaker has no standing take of.
+    """Return prompts that the speaker has no standing take of, or some for anyone who is new.
 
-    Sentences of their own split come first, and within a split the least recorded.
+    Sentences of their own split come first, and within a split the least recorded. Someone who goes
+    by ear gets only prompts with a spoken version, whose id each prompt has as `spoken_id`.
     """
     takes = Recording.objects.filter(speaker=speaker, prompt=OuterRef("pk"))
     open_to_them = (
@@ -57,21 +65,20 @@ def next_prompts(
         .exclude(pk__in=exclude)
         .exclude(Exists(takes.exclude(state=Recording.State.REJECTED)))
     )
+    if speaker.by_ear if speaker else by_ear:
+        open_to_them = open_to_them.exclude(spoken=None)
     skips = Skip.objects.filter(speaker=speaker, prompt=OuterRef("pk"))
-    order = (
-        split_plans.READING_ORDER[_planned_split(language, speaker)]
-        if kind == Kind.SENTENCE
-        else ()
-    )
+    plan = _planned_split(language, speaker) if speaker and kind == Kind.SENTENCE else TRAIN
     chosen: list[int] = []
-    for split in (*order, ""):
+    for split in (*split_plans.READING_ORDER[plan], ""):
         if len(chosen) < count:
             fresh = open_to_them.filter(split=split).exclude(Exists(skips))
             chosen += _least_recorded(fresh, count - len(chosen))
-    if chosen:
-        return sorted(Prompt.objects.filter(pk__in=chosen), key=lambda each: chosen.index(each.pk))
-    skipped = open_to_them.filter(skip__speaker=speaker, skip__reported=False)
-    return list(skipped.order_by("skip__skipped_at")[:count])
+    if not chosen and speaker:
+        skipped = open_to_them.filter(skip__speaker=speaker, skip__reported=False)
+        chosen = list(skipped.order_by("skip__skipped_at").values_list("pk", flat=True)[:count])
+    prompts = Prompt.objects.annotate(spoken_id=F("spoken")).in_bulk(chosen)
+    return [prompts[pk] for pk in chosen]
 
 
 def skip(speaker: Speaker, prompt: Prompt, reported: bool = False) -> None:

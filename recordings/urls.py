@@ -1,6 +1,6 @@
 from django.urls import path
 
-from recordings import api, my_voice, views
+from recordings import api, my_voice, spoken_views, views
 from recordings.models import Kind
 
 urlpatterns = [
@@ -12,7 +12,11 @@ urlpatterns = [
     path("me/speakers/<uuid:speaker>/download/", my_voice.download_all, name="download_voice"),
     path("me/recordings/<uuid:recording>/download/", my_voice.download_one, name="download_take"),
     path("manage/prompts/", views.prompts, name="prompts"),
-    path("api/speakers/", api.Speakers.as_view()),
+    path("manage/spoken/", spoken_views.studio, name="studio"),
+    path("spoken/<int:spoken>.mp3", spoken_views.play, name="spoken"),
+    path("api/spoken/prompts/<int:prompt>/", spoken_views.SpokenVersion.as_view()),
+    path("api/spoken/screens/<slug:screen>/", spoken_views.SpokenVersion.as_view()),
+    path("api/recordings/<uuid:recording>/pieces/", api.TakePiece.as_view()),
     path("api/prompts/next/", api.NextPrompts.as_view()),
     path("api/prompts/<int:prompt>/skip/", api.SkipPrompt.as_view()),
     path("api/recordings/<uuid:recording>/", api.Take.as_view()),

@@ -1,14 +1,11 @@
-from uuid import UUID
-
 from django.core.paginator import Paginator
-from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
 
 from community.access import Actor, page_for
-from community.consent import has_consented
-from community.models import Role, Speaker
+from community.models import Role
 from community.refusals import RefusedError
+from community.speaker_api import speakers_of
 from recordings.forms import PromptsForm
 from recordings.intake import LONGEST_MS
 from recordings.models import Kind, Prompt
@@ -16,22 +13,10 @@ from recordings.prompt_import import import_prompts
 from speech.spelling import tidy
 
 
-def _chosen_speaker(request: HttpRequest, actor: Actor) -> Speaker | None:
-    if "speaker" not in request.GET:
-        return actor.speakers.filter(account=actor.account).first()
-    try:
-        return get_object_or_404(actor.speakers, uuid=UUID(request.GET["speaker"]))
-    except ValueError as error:
-        raise Http404 from error
-
-
 @page_for(Role.VOLUNTEER)
 def record(request: HttpRequest, actor: Actor, kind: Kind) -> HttpResponse:
-    speaker = _chosen_speaker(request, actor)
-    if speaker is None or not has_consented(speaker):
-        consent = reverse("consent", args=[speaker.uuid] if speaker else [])
-        return redirect(consent + ("?then=answer" if kind == Kind.QUESTION else ""))
-    context = {"speaker": speaker, "kind": kind.value, "longest_ms": LONGEST_MS[kind]}
+    """The phone keeps this page and chooses the speaker, so that it works with no connection."""
+    context = {"speakers": speakers_of(actor), "kind": kind.value, "longest_ms": LONGEST_MS[kind]}
     return render(request, "recordings/record.html", context)
 
 

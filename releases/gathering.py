@@ -18,6 +18,7 @@ from validation.models import Report, Transcript
 _BATCH = 2000
 _RECORDING = (
     *("pk", "kind", "mp3", "mp3_sha256", "duration_ms", "speaker", "prompt", "prompt_text"),
+    "is_repeated",
     *("created_at", "imported_name", "imported_text", "source__name", "source__is_redistributable"),
 )
 _SEGMENT = ("pk", "recording", "start_ms", "end_ms", "up_votes", "down_votes", "text_state")
@@ -104,6 +105,7 @@ def gather(language: Language, recordings: QuerySet[Recording]) -> Iterator[Clip
             prompt_id=row.prompt,
             prompt=row.prompt_text,
             sentence_id=key(row.prompt_text) if is_read else "",
+            is_repeated=row.is_repeated,
             up_votes=min(segment.up_votes for segment in segments),
             down_votes=max(segment.down_votes for segment in segments),
             text=_text(row, segments, parts),

@@ -19,6 +19,8 @@ FILE_NAME = "manifest-v1.jsonl.gz"
 READ, SPONTANEOUS = "sentence", "question"
 # Our volunteers' transcript of imported audio that may not be published again.
 TEXT_ONLY = "text"
+# In Common Voice's `segment` column, which names a special part of a corpus.
+REPEATED = "listen-and-repeat"
 SUBSETS = {READ: "read", SPONTANEOUS: "spontaneous"}
 
 _bare = lru_cache(maxsize=100_000)(bare)
@@ -65,6 +67,7 @@ class Clip:
     domain: str
     source: str
     prompt_reports: list[str]
+    is_repeated: bool
     up_votes: int
     down_votes: int
     text: str

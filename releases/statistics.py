@@ -13,12 +13,13 @@ _LONGEST_SAMPLE_MS = 15_000
 
 class _Tally:
     def __init__(self) -> None:
-        self.figures = dict.fromkeys(["clips", "ms", "gold_ms", "silver_ms"], 0)
+        self.figures = dict.fromkeys(["clips", "repeated", "ms", "gold_ms", "silver_ms"], 0)
         self.speakers: set[str] = set()
 
     def add(self, clip: Clip) -> None:
         self.speakers.add(clip.client_id)
         self.figures["clips"] += 1
+        self.figures["repeated"] += clip.is_repeated
         self.figures["ms"] += clip.duration_ms
         for part in clip.parts:
             length = part.end_ms - part.start_ms

@@ -16,7 +16,7 @@ HEADINGS: tables.Headings = {
         name: [name]
         for name in (
             *("sentence_id", "sentence_domain", "up_votes", "down_votes", "votes", "prompt"),
-            *("audio_id", "age", "gender", "locale", "split", "is_edited", "start_ms", "end_ms"),
+            *("audio_id", "age", "gender", "locale", "split", "segment", "start_ms", "end_ms"),
             *("machine_text", "machine_words", "model", "confidence"),
         )
     },

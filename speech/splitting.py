@@ -158,7 +158,7 @@ class _Search:
 
     def _lack_of_speakers(self, speakers: int | np.integer) -> float:
         price = 2 * (self.read_quota + self.gold_quota + _MISSING_CLIP)
-        return price * max(FEWEST_SPEAKERS - int(speakers), 0)
+        return float(price * max(FEWEST_SPEAKERS - int(speakers), 0))
 
     def worth(self) -> float:
         owners, in_train = self.owners(), self.splits == _TRAIN

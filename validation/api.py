@@ -9,7 +9,7 @@ from rest_framework.response import Response
 
 from community.api import ActorView, ErrorSerializer, checked
 from community.models import Role
-from recordings.api import ForSpeakerSerializer, VolunteerView, id_list
+from recordings.api import ForSpeakerSerializer, SpokenField, VolunteerView, id_list
 from recordings.models import Kind, Segment
 from validation import queues, reports, transcribing, voting
 from validation.models import Reason, Transcript
@@ -22,10 +22,11 @@ class SegmentSerializer(serializers.ModelSerializer):
     kind = serializers.ChoiceField(Kind.choices, source="recording.kind")
     prompt_text = serializers.CharField(source="recording.prompt_text")
     audio = serializers.SerializerMethodField()
+    spoken = SpokenField(source="spoken_id", allow_null=True)
 
     class Meta:
         model = Segment
-        fields = ["id", "recording", "kind", "prompt_text", "start_ms", "end_ms", "audio"]
+        fields = ["id", "recording", "kind", "prompt_text", "start_ms", "end_ms", "audio", "spoken"]
 
     def get_audio(self, segment: Segment) -> str:
         return reverse("segment_audio", args=[segment.pk])
@@ -63,12 +64,16 @@ class TextTaskSerializer(SegmentSerializer):
 
 
 class ExcludeSerializer(serializers.Serializer):
-    exclude = id_list("Segments that the client holds, or has skipped.")
+    exclude = id_list("Segments that the client has skipped.")
 
 
 class ListenQuerySerializer(ExcludeSerializer):
     count = serializers.IntegerField(min_value=1, max_value=200, default=10)
     ties_only = serializers.BooleanField(default=False, help_text="For coordinators.")
+    by_ear = serializers.BooleanField(
+        default=False, help_text="Only answers, which need no reading."
+    )
+    keep = id_list("Segments that the client holds. Those that still wait are returned again.")
 
 
 class VoteSerializer(serializers.Serializer):

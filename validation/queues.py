@@ -50,13 +50,24 @@ def to_judge(actor: Actor, ties_only: bool = False) -> QuerySet[Segment]:
 
 
 def next_to_judge(
-    actor: Actor, count: int, exclude: Collection[int] = (), ties_only: bool = False
+    actor: Actor,
+    count: int,
+    exclude: Collection[int] = (),
+    ties_only: bool = False,
+    by_ear: bool = False,
+    keep: Collection[int] = (),
 ) -> QuerySet[Segment]:
+    """Return those in `keep` that still wait, and others up to `count`. Answers need no reading."""
     waiting = to_judge(actor, ties_only).exclude(pk__in=exclude).order_by("pk")
-    oldest = list(waiting.values_list("pk", flat=True)[: max(count, _DRAWN_FROM)])
-    start = random.randint(0, max(len(oldest) - count, 0))
-    chosen = Segment.objects.filter(pk__in=oldest[start : start + count])
-    return chosen.select_related("recording").order_by("pk")
+    if by_ear:
+        waiting = waiting.exclude(text_state=Segment.Text.READ)
+    ids = waiting.values_list("pk", flat=True)
+    kept = list(ids.filter(pk__in=keep)[:count]) if keep else []
+    oldest, room = list(ids.exclude(pk__in=kept)[: max(count, _DRAWN_FROM)]), count - len(kept)
+    start = random.randint(0, max(len(oldest) - room, 0))
+    chosen = Segment.objects.filter(pk__in=kept + oldest[start : start + room])
+    with_spoken = chosen.annotate(spoken_id=F("recording__prompt__spoken"))
+    return with_spoken.select_related("recording").order_by("pk")
 
 
 def hold_next_text(actor: Actor, exclude: Collection[int] = ()) -> Segment | None:

@@ -13,7 +13,8 @@ from validation.forms import RulesForm
 
 @page_for(Role.VALIDATOR)
 def listen(request: HttpRequest, actor: Actor) -> HttpResponse:
-    return render(request, "validation/listen.html")
+    by_ear = actor.speakers.filter(account=actor.account, by_ear=True).exists()
+    return render(request, "validation/listen.html", {"by_ear": by_ear})
 
 
 @page_for(Role.COORDINATOR)

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import IO, cast
 
 from releases.formats.audio import mp3_of
-from releases.manifest import READ, SPONTANEOUS, Clip, Edition, Manifest
+from releases.manifest import READ, REPEATED, SPONTANEOUS, Clip, Edition, Manifest
 from speech.leaks import SPLITS
 from speech.tables import write_row
 
@@ -108,7 +108,8 @@ def _read_speech(archive: _Archive, clips: Iterable[Clip], code: str) -> None:
         archive.audio(clip)
         row = [
             *(clip.client_id, clip.name, clip.sentence_id, clip.text, clip.domain, clip.up_votes),
-            *(clip.down_votes, clip.age, clip.gender, clip.place, "", code, ""),
+            *(clip.down_votes, clip.age, clip.gender, clip.place, "", code),
+            REPEATED if clip.is_repeated else "",
         ]
         tables["validated"](row)
         if clip.split in SPLITS:

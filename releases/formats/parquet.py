@@ -24,6 +24,7 @@ _SCHEMA = pa.schema(
         ("audio", pa.struct([("bytes", pa.binary()), ("path", pa.string())])),
         *((name, pa.string()) for name in TEXT_COLUMNS),
         *((name, pa.int32()) for name in NUMBER_COLUMNS),
+        ("is_repeated", pa.bool_()),
         ("segments", pa.list_(_SPAN)),
     ],
     metadata={"huggingface": json.dumps({"info": {"features": _FEATURES}})},
@@ -44,6 +45,7 @@ def _row(clip: Clip) -> dict[str, Any]:
         "duration_ms": clip.duration_ms,
         "up_votes": clip.up_votes,
         "down_votes": clip.down_votes,
+        "is_repeated": clip.is_repeated,
         "segments": [
             {"start_ms": part.start_ms, "end_ms": part.end_ms, "sentence": part.gold}
             for part in clip.parts

@@ -10,6 +10,7 @@ from typing import Any
 from community.models import Age, Gender
 from recordings.models import Kind
 from releases.formats.common_voice import MARKER, SEGMENTS, SILVER
+from releases.manifest import REPEATED
 from speech import corpus, tables
 from speech.errors import InputError
 from speech.leaks import SPLITS
@@ -50,6 +51,7 @@ class Entry:
     domain: str
     transcript: str
     is_gold: bool
+    is_repeated: bool
     up_votes: int
     down_votes: int
     is_from_rimay: bool
@@ -134,6 +136,7 @@ def _entry(row: tables.Row, where: str, file: Path, kind: Kind, extras: _Extras)
         domain=",".join(dict.fromkeys(tidy(row["sentence_domain"]).split(",")))[:200],
         transcript="" if is_read else text,
         is_gold=is_gold,
+        is_repeated=row["segment"] == REPEATED,
         up_votes=votes,
         down_votes=_count(row, "down_votes"),
         is_from_rimay=extras.is_ours,

@@ -137,6 +137,7 @@ class _Import:
             language=self.cast.language,
             kind=entry.kind,
             prompt_text=entry.prompt,
+            is_repeated=entry.is_repeated,
             source=self.cast.source,
             imported_name=entry.name,
             original=original,

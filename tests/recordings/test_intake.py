@@ -5,7 +5,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from community.models import Consent
-from recordings.models import Kind, Prompt, Recording
+from recordings.models import Kind, Piece, Prompt, Recording
 from tests import factories as make
 from tests import sounds
 
@@ -103,3 +103,27 @@ def test_an_oversized_request_is_refused_unread(client_of):
         client.put(f"/api/recordings/{uuid4()}/", CONTENT_LENGTH=str(2**30 + 1)).status_code == 413
     )
     assert client.post("/accounts/login/", CONTENT_LENGTH=str(2**25)).status_code == 413
+
+
+@pytest.mark.parametrize(("elapsed_ms", "status"), [(4200, 201), (8000, 422), (2000, 422)])
+def test_a_take_at_the_wrong_speed_is_refused(send, elapsed_ms, status):
+    assert send(sounds.encoded(sounds.voice(4)), elapsed_ms=elapsed_ms).status_code == status
+
+
+def test_pieces_resume_where_they_stopped_and_join_byte_for_byte(client_of):
+    person, content = make.actor(), sounds.encoded(sounds.voice(2))
+    client, url = client_of(person), f"/api/recordings/{uuid4()}/"
+    whole = {"speaker": make.speaker(person).uuid, "prompt": make.prompt().pk}
+    whole["sha256"] = hashlib.sha256(content).hexdigest()
+
+    def piece(start, who=client):
+        form = {"start": start, "content": SimpleUploadedFile("a", content[start : start + 40_000])}
+        return who.put(f"{url}pieces/", form, format="multipart").json()["received"]
+
+    assert [piece(start) for start in (40_000, 0, 0)] == [0, 40_000, 40_000]
+    assert client.put(url, whole, format="multipart").json()["code"] == "incomplete"
+    assert [piece(40_000), piece(0), piece(40_000, client_of(make.actor()))] == [0, 40_000, 0]
+    assert piece(40_000) == len(content)
+    assert [client.put(url, whole, format="multipart").status_code for _ in range(2)] == [201, 200]
+    assert Recording.objects.get().original.read() == content
+    assert not Piece.objects.exists()
