@@ -11,8 +11,8 @@ demo: install
 
 install: .venv/installed
 
-test: .venv/installed-dev
-	$(BIN)/pytest $(ARGS)
+test: .venv/installed-dev .venv/axe
+	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -24,6 +24,10 @@ lint: .venv/installed-dev
 messages: .venv/installed-dev
 	$(BIN)/rimay makemessages --all --no-location --no-obsolete --no-wrap --ignore tests --ignore benchmarks
 	$(BIN)/rimay compilemessages --ignore .venv
+
+# Without npm, the accessibility tests skip.
+.venv/axe: | $(BIN)/pip
+	-npm install --silent --no-save --no-audit --no-fund --prefix $@ axe-core@4.14.1
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Rimay needs Python 3.11 or newer: try make PYTHON=python3.12")'

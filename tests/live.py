@@ -3,10 +3,12 @@
 import json
 import os
 import re
+import sqlite3
 import subprocess
 import sys
 import time
 import urllib.request
+from contextlib import closing
 
 from tests.data import TINY_MODEL
 
@@ -51,6 +53,22 @@ class Site:
     def status(self):
         return json.loads(self.run("status", "--json").stdout)
 
+    def rows(self, query, *parameters):
+        """Read, or change, the site's database."""
+        with (
+            closing(sqlite3.connect(self.folder / "data/rimay.sqlite3", timeout=30)) as database,
+            database,
+        ):
+            return database.execute(query, parameters).fetchall()
+
+    def give_role(self, username, role):
+        self.rows(
+            "INSERT INTO community_membership (account_id, language_id, role)"
+            " SELECT id, 1, ? FROM community_account WHERE username = ?",
+            int(role),
+            username,
+        )
+
     def start(self, command="serve", port=0):
         with self.log.open("w") as log:
             self.process = subprocess.Popen(
@@ -62,7 +80,7 @@ class Site:
             )
         eventually(lambda: "Ctrl-C" in self.log.read_text() or self.process.poll() is not None)
         assert self.process.poll() is None, self.log.read_text()
-        self.url = re.search(r"(http://\S+)/ ?", self.log.read_text())[1]
+        self.url = re.search(r"(https?://\S+)/ ?", self.log.read_text())[1]
         self.setup_link = next(
             iter(re.findall(r"http://\S+/setup/\S+", self.log.read_text())), None
         )

@@ -28,6 +28,11 @@ def voice(seconds=1.0, seed=None):
     return (0.3 * syllables * tone + room(seconds, random)).astype(np.float32)
 
 
+def talk(seconds=10):
+    """A voice that stops every so often, as a person's does."""
+    return np.concatenate([part for _ in range(seconds) for part in (voice(0.5), room(0.5))])
+
+
 def room(seconds=1.0, random=None):
     noise = (random or np.random.default_rng(0)).standard_normal(int(seconds * audio.RATE))
     return (0.002 * noise).astype(np.float32)

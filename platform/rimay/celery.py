@@ -28,8 +28,11 @@ def open_broker() -> None:
 
 @app.task(name="rimay.clean")
 def clean() -> None:
-    """Drop expired sessions, and the delivered messages that kombu's SQL transport keeps."""
+    """Drop expired sessions, abandoned uploads, and the messages that kombu has delivered."""
+    from recordings.pieces import drop_abandoned
+
     call_command("clearsessions")
+    drop_abandoned()
     if settings.RIMAY_BROKER_FILE:
         with closing(sqlite3.connect(settings.RIMAY_BROKER_FILE, timeout=30)) as broker, broker:
             broker.execute("DELETE FROM kombu_message WHERE NOT visible")

@@ -1,8 +1,9 @@
-"""Refuse an oversized request before a byte of it is read."""
+"""Keep requests and responses small."""
 
 from collections.abc import Callable
 
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
+from django.middleware.gzip import GZipMiddleware
 from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.translation import gettext as _
@@ -11,8 +12,17 @@ MEGABYTE = 1024**2
 LARGEST_BODY = 20 * MEGABYTE
 
 
+class CompressMiddleware(GZipMiddleware):
+    """Compress pages and JSON. Files are streamed, and their byte ranges must stay true."""
+
+    def process_response(
+        self, request: HttpRequest, response: HttpResponseBase
+    ) -> HttpResponseBase:
+        return response if response.streaming else super().process_response(request, response)
+
+
 class BodyLimitMiddleware(MiddlewareMixin):
-    """An API view raises the limit with a `largest_body` attribute."""
+    """Refuse an oversized request unread. An API view raises the limit with `largest_body`."""
 
     def process_view(
         self, request: HttpRequest, view: Callable[..., object], *arguments: object

@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 
 import environ
 import platformdirs
+from django.conf.locale import LANG_INFO
 
 from rimay.data_folder import own_secret
 
@@ -29,6 +30,7 @@ ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *filter(None, [urlsplit(RIMA
 CSRF_TRUSTED_ORIGINS = [RIMAY_URL] if RIMAY_URL else []
 CSRF_FAILURE_VIEW = "rimay.views.stale_form"
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = RIMAY_URL.startswith("https:")
+SECURE_HSTS_SECONDS = 30 * 24 * 3600
 SESSION_COOKIE_AGE = 90 * 24 * 3600
 # Cookies ignore ports, so a demo would otherwise sign its user out of a site on the same machine.
 SESSION_COOKIE_NAME = "demo_session" if RIMAY_DEMO else "sessionid"
@@ -66,9 +68,10 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "rimay.middleware.CompressMiddleware",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
-    "django.middleware.locale.LocaleMiddleware",
+    "community.wording.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
     "rimay.middleware.BodyLimitMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -137,14 +140,18 @@ AUTH_PASSWORD_VALIDATORS = [
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "home"
 ACCOUNT_ADAPTER = "community.adapter.Adapter"
-ACCOUNT_SIGNUP_REDIRECT_URL = "read"
+ACCOUNT_SIGNUP_REDIRECT_URL = "consent"
 ACCOUNT_LOGIN_METHODS = {"username", "email"}
 ACCOUNT_SIGNUP_FIELDS = ["username*", "password1*", "email"]
 ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
 ACCOUNT_PRESERVE_USERNAME_CASING = False
 ACCOUNT_SESSION_REMEMBER = True
-ACCOUNT_FORMS = {"signup": "community.account_forms.SignupForm"}
+ACCOUNT_FORMS = {
+    "signup": "community.account_forms.SignupForm",
+    "login": "community.account_forms.LoginForm",
+}
+ALLAUTH_TRUSTED_PROXY_COUNT = int(RIMAY_URL.startswith("https:"))
 # A classroom of 60 shares one address.
 ACCOUNT_RATE_LIMITS = {
     "signup": "180/m/ip",
@@ -157,9 +164,12 @@ vars().update(env.email_url_config(env.str("EMAIL_URL", "") or "dummymail://"))
 DEFAULT_FROM_EMAIL = env.str("RIMAY_FROM_EMAIL", f"rimay@{ALLOWED_HOSTS[-1]}")
 
 LANGUAGE_CODE = "es"
-LANGUAGES = [("es", "Español"), ("en", "English")]
+LANGUAGES = [("qxp", "Qhichwa"), ("es", "Español"), ("en", "English")]
+LANG_INFO["qxp"] = {"bidi": False, "code": "qxp", "name": "Puno Quechua", "name_local": "Qhichwa"}
+FORMAT_MODULE_PATH = "rimay.formats"
 LANGUAGE_COOKIE_AGE = 365 * 24 * 3600
-LOCALE_PATHS = [_assets / "locale"]
+# Speakers' corrections, and then what Rimay ships.
+LOCALE_PATHS = [RIMAY_DATA / "locale", _assets / "locale"]
 TIME_ZONE = env.str("RIMAY_TIME_ZONE", "America/Lima")
 
 REST_FRAMEWORK = {

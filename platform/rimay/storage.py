@@ -1,7 +1,9 @@
 """Where files are kept."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage
@@ -24,3 +26,7 @@ class DurableStorage(FileSystemStorage):
 
 class StaticStorage(CompressedManifestStaticFilesStorage):  # type: ignore[misc]
     support_js_module_import_aggregation = True
+
+    def compress_files(self, paths: Iterable[str]) -> Any:
+        """Leave out the admin's, which would only slow every start."""
+        return super().compress_files([path for path in paths if not path.startswith("admin/")])

@@ -4,7 +4,7 @@ from django import template
 from django.templatetags.static import static
 from django.urls import reverse
 from django.utils.formats import number_format
-from django.utils.html import format_html
+from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
 from validation import models
@@ -26,6 +26,16 @@ def link(context: template.RequestContext, page: str, label: str) -> SafeString:
     return format_html('<a href="{}" aria-current="{}">{}{}</a>', url, current, icon(page), label)
 
 
+@register.simple_tag
+def module(name: str, imports: str = "") -> SafeString:
+    """A script, with the modules that it imports: on a slow link, each level costs a round trip."""
+    preloads = (
+        (static(f"{each}.js" if "/" in each else f"js/{each}.js"),) for each in imports.split()
+    )
+    script = format_html('<script type="module" src="{}"></script>', static(f"js/{name}.js"))
+    return script + format_html_join("", '<link rel="modulepreload" href="{}">', preloads)
+
+
 @register.filter
 def duration(milliseconds: int) -> str:
     if milliseconds < 0:
@@ -37,5 +47,9 @@ def duration(milliseconds: int) -> str:
 
 
 @register.simple_tag
-def reasons(about: str) -> list[models.Reason]:
-    return models.PROMPT_REASONS if about == "prompt" else models.LISTENER_REASONS
+def reasons(about: str) -> list[tuple[models.Reason, str]]:
+    """The reasons for a report, each with an icon for people who do not read."""
+    icons = {"private": "me", "different-language": "globe", "offensive-language": "no"}
+    icons |= {"grammar-or-spelling": "write", "difficult-pronounce": "answer"}
+    choices = models.PROMPT_REASONS if about == "prompt" else models.LISTENER_REASONS
+    return [(reason, icons.get(reason, "reports")) for reason in choices]

@@ -2,12 +2,16 @@ from django.urls import include, path
 from django.views.i18n import set_language
 from drf_spectacular.views import SpectacularAPIView
 
-from rimay import admin, demo, views
+from rimay import admin, demo, views, web_app
 
 urlpatterns = [
     path("", views.home, name="home"),
     path("manage/", views.overview, name="overview"),
     path("manage/try-again/", views.try_again, name="try_again"),
+    path("phone/", web_app.phone, name="phone"),
+    path("offline/", web_app.offline, name="offline"),
+    path("sw.js", web_app.service_worker, name="service_worker"),
+    path("manifest.json", web_app.manifest, name="manifest"),
     path("language/", set_language, name="set_language"),
     path("demo/<slug:username>/", demo.become, name="become"),
     path("api/schema/", SpectacularAPIView.as_view(), name="schema"),

@@ -16,6 +16,7 @@ from community.models import Role
 from community.site import site_language
 from jobs import queue
 from jobs.models import Job
+from recordings import spoken
 from rimay import demo, progress
 from validation import queues
 
@@ -27,6 +28,7 @@ def every_page(request: HttpRequest) -> dict[str, Any]:
         "actor": actor,
         "language": actor.language if actor else SimpleLazyObject(site_language),
         "demo_people": demo.PEOPLE if settings.RIMAY_DEMO else {},
+        "instructions": SimpleLazyObject(lambda: spoken.instructions_for(request)),
         "sends_email": settings.RIMAY_SENDS_EMAIL,
     }
 

@@ -1,32 +1,68 @@
-import { call, download, get } from "./api.js";
+import { download, get } from "./api.js";
+import * as outbox from "./outbox.js";
 import { Player } from "./player.js";
 import * as screen from "./screen.js";
+import { fetchSpoken, hush, say } from "./spoken.js";
+import { Stock } from "./stock.js";
+import { db } from "./store.js";
 
 const { $, onClick, show } = screen;
 const SHOWN = ["ready", "heard"];
-const MOST_SKIPS_REMEMBERED = 200;
+const BATCH = 30;
+const MOST_SKIPS_REMEMBERED = 100;
 
 const player = new Player($("go"), $("position"));
+const { tiesOnly } = $("task").dataset;
+const downloads = new Map();
 let skipped = [];
-let clips = [];
+let clip = null;
 
-function soundOf(clip) {
-  clip.sound ??= download(clip.audio).catch((error) => {
-    clip.sound = null;
-    throw error;
-  });
-  return clip.sound;
+const ignore = () => {};
+const stock = new Stock(`clips ${tiesOnly}`, (held) =>
+  get("listening/next/", {
+    count: BATCH,
+    ties_only: tiesOnly,
+    by_ear: $("by-ear").checked,
+    exclude: skipped,
+    keep: held.map((each) => each.id),
+  }),
+);
+
+async function soundOf({ id, audio }) {
+  const held = await db.get("sounds", id);
+  if (held) return new Blob([held], { type: "audio/mpeg" });
+  if (!downloads.has(id)) {
+    const keep = async (sound) => (await db.put("sounds", await sound.arrayBuffer(), id).catch(ignore), sound);
+    downloads.set(id, download(audio).then(keep).finally(() => downloads.delete(id)));
+  }
+  return downloads.get(id);
+}
+
+/** Hold the sound of the whole batch, and of nothing that has left it. */
+async function holdSounds({ items }) {
+  for (const id of await db.getAllKeys("sounds")) {
+    if (!items.some((each) => each.id === id)) await db.delete("sounds", id);
+  }
+  for (const each of items) {
+    await soundOf(each).catch((error) => error.isRefusal || Promise.reject(error));
+    if (each.spoken) await fetchSpoken(each.spoken);
+  }
 }
 
 const showClip = screen.retryable(async () => {
-  const isFirst = !screen.state();
-  show("loading");
-  if (!clips.length) {
-    const query = { ties_only: $("task").dataset.tiesOnly, exclude: skipped };
-    clips = await get("listening/next/", query);
+  const isFirst = !clip;
+  const fits = ({ items }) => items.filter((each) => !$("by-ear").checked || each.kind === "question");
+  let clips = fits(await stock.read());
+  const isFresh = !clips.length;
+  if (isFresh) {
+    show("loading");
+    await outbox.sendCalls();
+    clips = fits(await stock.refill());
   }
-  const [clip, following] = clips;
+  const held = await db.getAllKeys("sounds");
+  clip = clips.find((each) => held.includes(each.id)) ?? clips[0];
   if (!clip) return show("empty");
+  if (!held.includes(clip.id)) show("loading");
   try {
     player.load(await soundOf(clip));
   } catch (error) {
@@ -34,48 +70,56 @@ const showClip = screen.retryable(async () => {
     throw error;
   }
   $("prompt").textContent = clip.prompt_text;
+  $("hear").hidden = !clip.spoken;
   screen.showKind(clip.kind);
   show("ready");
   $("go").focus({ preventScroll: true });
   if (!isFirst) player.play();
-  if (following) soundOf(following).catch(() => {});
+  if (isFresh) stock.read().then(holdSounds).catch(ignore);
+  else if (isFirst || clips.length === BATCH / 2) stock.refill().then(holdSounds).catch(ignore);
 });
 
-function advance() {
+async function advance() {
+  hush();
   player.pause();
-  clips.shift();
-  return showClip();
+  await stock.use(clip.id);
+  db.delete("sounds", clip.id);
+  await showClip();
 }
 
 async function submit(path, body) {
   show("sending");
-  try {
-    await call("POST", path, body);
-    screen.countOne();
-  } catch (error) {
-    if (error.status !== 409) throw error; // A conflict means that the clip needs no more from us.
-  }
+  await outbox.later("POST", path, body);
+  screen.countOne();
   await advance();
 }
 
-const vote = (answer) => submit(`segments/${clips[0].id}/vote/`, answer);
+const vote = (answer) => submit(`segments/${clip.id}/vote/`, answer);
 
 player.audio.addEventListener("ended", () => screen.state() === "ready" && show("heard"));
-onClick("go", SHOWN, () => player.toggle());
+onClick("go", SHOWN, () => (hush(), player.toggle()));
+onClick("hear", SHOWN, () => (player.pause(), say(clip.spoken, $("hear"))));
 onClick("yes", ["heard"], () => vote({ yes: true }));
 onClick("no", ["heard"], async () => {
-  if (clips[0].kind === "sentence") return vote({ yes: false });
+  if (clip.kind === "sentence") return vote({ yes: false });
   const reason = await screen.ask("report");
   if (reason) await vote({ yes: false, reason });
 });
 onClick("skip", SHOWN, () => {
-  skipped = [clips[0].id, ...skipped].slice(0, MOST_SKIPS_REMEMBERED);
+  skipped = [clip.id, ...skipped].slice(0, MOST_SKIPS_REMEMBERED);
   return advance();
 });
 onClick("flag", SHOWN, async () => {
   player.pause();
   const reason = await screen.ask("report");
-  if (reason) await submit(`recordings/${clips[0].recording}/report/`, { reason, segment: clips[0].id });
+  if (reason) await submit(`recordings/${clip.recording}/report/`, { reason, segment: clip.id });
+});
+$("by-ear").addEventListener("change", async () => {
+  await db.put("values", $("by-ear").checked, "by ear");
+  player.pause();
+  clip = null;
+  showClip();
 });
 
+$("by-ear").checked = (await db.get("values", "by ear")) ?? $("by-ear").checked;
 showClip();

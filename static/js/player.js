@@ -22,9 +22,12 @@ export class Player {
     this.audio.dispatchEvent(new Event("timeupdate"));
   }
 
-  // A browser may refuse to play before the first tap. The button then still says "Play".
+  /** Resolve to whether it plays: a browser may refuse to before the first tap. */
   play() {
-    this.audio.play().catch(() => {});
+    return this.audio.play().then(
+      () => true,
+      () => false,
+    );
   }
 
   pause() {

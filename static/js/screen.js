@@ -25,6 +25,14 @@ export function complain(error) {
   $("problem").hidden = !error;
 }
 
+/** Copy a template's element, with `texts` in its slots. */
+export function fromTemplate(id, texts, value) {
+  const element = $(id).content.firstElementChild.cloneNode(true);
+  for (const slot of element.querySelectorAll("[data-slot]")) slot.textContent = texts[slot.dataset.slot];
+  if (value) element.value = value;
+  return element;
+}
+
 export function countOne() {
   const number = $("tally").querySelector("b");
   number.textContent = Number(number.textContent) + 1;
@@ -48,15 +56,16 @@ export function onClick(id, states, action) {
 
 /** Return a function that runs `load`, and offers to run it again when it fails. */
 export function retryable(load) {
-  const attempt = async () => {
+  const attempt = async (...parameters) => {
     try {
-      await load();
+      await load(...parameters);
     } catch (error) {
       show("stuck");
       complain(error);
     }
   };
-  onClick("retry", ["stuck"], attempt);
+  onClick("retry", ["stuck"], () => attempt());
+  addEventListener("online", () => state() === "stuck" && $("retry").click());
   return attempt;
 }
 
@@ -77,8 +86,8 @@ export function warnBeforeLeaving(hasUnsentWork) {
 addEventListener("keydown", (event) => {
   const { key, target, shiftKey } = event;
   const control = event.ctrlKey || event.metaKey;
-  const isTyping = key.length === 1 && target.matches("textarea, input");
-  const pressesFocused = key === " " && target.matches("button, summary");
+  const isTyping = key.length === 1 && target.matches("textarea, input:not([type=checkbox])");
+  const pressesFocused = key === " " && target.matches("button, summary, input");
   if (event.repeat || event.altKey || isTyping || pressesFocused) return;
   if (document.querySelector("dialog[open]")) return;
   const name = key === " " ? "Space" : key;

@@ -1,12 +1,16 @@
 import os
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import Error, expect, sync_playwright
 
 from tests import sounds
-from tests.data import needs
+from tests.browser.network import Signal
+from tests.data import needs, shared
+from tests.live import Site, eventually
 
 expect.set_options(timeout=20_000)
 QUIET = [
@@ -26,27 +30,45 @@ class Phones:
         self.chromium = os.environ.get("CHROMIUM") or shutil.which("chromium")
         needs(self.chromium, "chromium")
 
-    def open(self, site, microphone=None, locale="en", allowed=True):
+    def open(self, site, microphone=None, locale="en", allowed=True, profile=None):
+        """`profile` names a phone that keeps its data from one opening to the next."""
         flags = [*QUIET, "--use-fake-device-for-media-stream"]
         if microphone is not None:
             file = self.folder / f"microphone-{len(self.browsers)}.wav"
             file.write_bytes(sounds.encoded(microphone))
             flags.append(f"--use-file-for-fake-audio-capture={file}")
-        browser = self.playwright.chromium.launch(executable_path=self.chromium, args=flags)
-        self.browsers.append(browser)
-        context = browser.new_context(
+        context = self.playwright.chromium.launch_persistent_context(
+            self.folder / (profile or f"phone-{len(self.browsers)}"),
+            executable_path=self.chromium,
+            args=flags + getattr(site, "flags", []),
             base_url=site.url,
             locale=locale,
             viewport={"width": 360, "height": 640},
             permissions=["microphone"] if allowed else [],
         )
-        page = context.new_page()
+        self.browsers.append(context)
+        page = context.pages[0]
         page.on("pageerror", lambda error: self.errors.append(str(error)))
         page.on(
             "console",
             lambda line: "Content Security" in line.text and self.errors.append(line.text),
         )
         return page
+
+    def kill(self, profile):
+        """End a browser as a flat battery does."""
+        for process in psutil.Process().children(recursive=True):
+            with suppress(psutil.Error):
+                if str(self.folder / profile) in " ".join(process.cmdline()):
+                    process.kill()
+        eventually(
+            lambda: (
+                not any(
+                    str(self.folder / profile) in " ".join(each.info["cmdline"] or [])
+                    for each in psutil.process_iter(["cmdline"])
+                )
+            )
+        )
 
     @staticmethod
     def picture(page, name):
@@ -64,5 +86,24 @@ def phones(tmp_path):
         phones = Phones(playwright, tmp_path)
         yield phones
         for browser in phones.browsers:
-            browser.close()
+            with suppress(Error):
+                browser.close()
     assert phones.errors == []
+
+
+@pytest.fixture(scope="session")
+def field(tmp_path_factory):
+    """One site with the campaign's real prompts, for tests that each bring their own people."""
+    site = Site(tmp_path_factory.mktemp("field"))
+    site.env["RIMAY_ASR_MODEL"] = "./none"
+    site.run("import_prompts", shared("qxp-prompts/sentences.txt"))
+    site.run("import_prompts", shared("qxp-prompts/questions.txt"), "--kind", "question")
+    yield site.start()
+    site.stop()
+
+
+@pytest.fixture
+def signal(field):
+    signal = Signal(field)
+    yield signal
+    signal.close()

@@ -67,9 +67,8 @@ def test_real_speech_goes_from_the_microphone_to_the_downloaded_archive(site, ph
         in_state(page, "ready")
         phones.picture(page, f"{task}-ready")
         steps.record(page, len(speech[name]) / 16_000 - 0.5)
-        phones.picture(page, f"{task}-review")
-        press(page, "Send")
         in_state(page, "empty")
+        steps.all_sent(page)
     page.get_by_role("link", name="My voice").click()
     phones.picture(page, "me")
 

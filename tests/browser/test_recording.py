@@ -1,86 +1,199 @@
+import gzip
+
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+from community.models import Role
 from tests import sounds
 from tests.browser import steps
-from tests.browser.steps import in_state, press
-from tests.live import Site
+from tests.browser.steps import in_state, press, ready_to_record
+from tests.live import eventually
+
+TAKES = """
+    SELECT prompt_text, is_repeated, duration_ms, original FROM recordings_recording
+    JOIN community_account ON taken_by_id = community_account.id WHERE username = ?
+"""
 
 
-@pytest.fixture(scope="module")
-def demo(tmp_path_factory):
-    site = Site(tmp_path_factory.mktemp("demo")).start("demo")
-    yield site
-    site.stop()
-
-
-def reading(phones, demo, username, **options):
-    page = phones.open(demo, **{"microphone": sounds.voice(10)} | options)
-    steps.sign_up(page, username)
+def test_a_newcomer_records_on_the_fourth_screen_with_two_taps_and_little_data(
+    phones, field, signal
+):
+    page, screens, hosts = phones.open(signal, microphone=sounds.talk()), [], set()
+    page.on("framenavigated", lambda frame: screens.append(frame.url.removeprefix(signal.url)))
+    page.context.on(
+        "request", lambda request: hosts.add(request.url.removeprefix("blob:").split("/")[2])
+    )
+    steps.sign_up(page, "musuq")
     steps.agree(page)
     in_state(page, "ready")
-    return page
+    said = page.locator("#prompt").inner_text()
+    steps.record(page, 1)
+    expect(page.locator("#prompt")).not_to_have_text(said)
+    assert screens == ["/", "/accounts/signup/", "/consent/", "/read/"]
+    assert eventually(lambda: field.rows(TAKES, "musuq"))[0][0] == said
+    assert hosts == {signal.url.removeprefix("http://")}
+    installability = page.context.new_cdp_session(page).send("Page.getInstallabilityErrors")
+    assert installability["installabilityErrors"] == []
+
+    field.give_role("musuq", Role.VALIDATOR)
+    for path in ("/read/", "/listen/"):
+        fresh = phones.open(signal)
+        fresh.context.add_cookies(page.context.cookies())
+        signal.log.clear()
+        fresh.goto(path)
+        steps.is_kept_for_offline(fresh)
+        received = [(url, size) for _, url, _, size in signal.log if "/audio/" not in url]
+        assert sum(size for _, size in received) <= 60_000, "\n".join(map(str, received))
 
 
-def test_a_sentence_is_skipped_reported_redone_played_and_sent_by_keyboard(phones, demo):
-    page = reading(phones, demo, "keys")
+def test_skip_report_play_redo_and_delete_by_keyboard(phones, field):
+    page = ready_to_record(phones, field, "keys")
     prompt = page.locator("#prompt")
-    skipped = prompt.inner_text()
-    page.keyboard.press("s")
-    expect(prompt).not_to_have_text(skipped)
-    reported = prompt.inner_text()
-    press(page, "Report")
-    phones.picture(page, "report")
-    press(page, "hard to pronounce")
-    expect(prompt).not_to_have_text(reported)
+    for keys in (["s"], ["Shift+Tab", "Shift+Tab", "Enter", "Shift+Tab", "Enter"]):
+        before = prompt.inner_text()
+        for key in keys:
+            page.keyboard.press(key)
+        expect(prompt).not_to_have_text(before)
+    said = prompt.inner_text()
     for key in ("Space", "r"):
         page.keyboard.press(key)
         in_state(page, "recording")
-        page.wait_for_function("() => document.getElementById('level').value > -30")
-        phones.picture(page, "recording")
+        expect(prompt).to_have_text(said)
+        steps.until(page, "document.getElementById('level').value > -30")
         page.wait_for_timeout(1000)
         page.keyboard.press("Space")
-        in_state(page, "review")
+        in_state(page, "ready")
     page.keyboard.press("p")
     expect(page.get_by_role("button", name="Pause")).to_be_visible()
-    page.keyboard.press("Space")
-    expect(page.locator("#tally b")).to_have_text("1")
+    steps.all_sent(page)
+    assert [row[0] for row in field.rows(TAKES, "keys")] == [said]
 
-    page.get_by_role("link", name="My voice").click()
-    expect(page.locator("[data-audio]")).to_have_count(1)
-    press(page, "Delete")
-    phones.picture(page, "delete")
-    press(page.get_by_role("dialog"), "Delete")
+    page.get_by_role("link", name="My voice").press("Enter")
+    page.get_by_role("button", name="Delete").press("Enter")
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
     expect(page.get_by_text("Your recordings will appear here")).to_be_visible()
-    press(page, "Coordinator")
-    page.goto("/manage/reports/")
-    phones.picture(page, "reports")
-    expect(page.get_by_text(reported)).to_be_visible()
 
 
-def test_a_take_outlives_a_lost_connection(phones, demo):
-    page = reading(phones, demo, "signal")
-    steps.record(page, 1)
-    page.route("**/api/recordings/*/", lambda route: route.abort(), times=1)
-    press(page, "Send")
-    expect(page.get_by_role("alert")).to_contain_text("no connection")
-    with page.expect_response("**/api/recordings/*/"):
-        press(page, "Send")
-    expect(page.locator("#tally b")).to_have_text("1")
-
-
-def test_silence_is_refused_kindly(phones, demo):
-    page = reading(phones, demo, "quiet", microphone=sounds.room(10))
-    steps.record(page, 1)
-    press(page, "Send")
-    expect(page.get_by_role("alert")).to_contain_text("could not hear a voice")
+@pytest.mark.parametrize(
+    ("name", "microphone", "hint", "is_kept"),
+    [
+        ("silent", sounds.room(10), "could not hear a voice", False),
+        ("quiet", sounds.talk() / 40, "very quiet", True),
+        ("loud", np.clip(sounds.talk() * 12, -1, 1), "very loud", True),
+    ],
+    ids=["silent", "quiet", "loud"],
+)
+def test_a_poor_take_gets_a_kind_hint_at_once(phones, field, name, microphone, hint, is_kept):
+    page = ready_to_record(phones, field, name, microphone=microphone)
+    said = page.locator("#prompt").inner_text()
+    press(page, "Test the microphone")
+    expect(page.get_by_text(hint)).to_be_visible()
+    page.keyboard.press("Tab")
+    page.locator("#go").click()
+    in_state(page, "recording")
+    page.wait_for_timeout(2000)
+    page.locator("#go").click()
     in_state(page, "ready")
+    expect(page.get_by_text(hint).last).to_be_visible()
+    assert (
+        (page.locator("#prompt").inner_text() != said)
+        == page.locator("#last").is_visible()
+        == is_kept
+    )
 
 
-def test_a_blocked_microphone_or_an_unfit_browser_gets_a_next_step(phones, demo):
-    page = reading(phones, demo, "blocked", allowed=False)
-    press(page, "Record")
+def test_neither_end_of_a_take_is_lost_and_the_sound_is_unprocessed(phones, field):
+    page = ready_to_record(
+        phones,
+        field,
+        "ends",
+        microphone=np.concatenate(
+            [sounds.room(0.4), 0.2 * np.sin(np.arange(160_000) / 9, dtype=np.float32)]
+        ),
+    )
+    page.evaluate("""() => {
+        const ask = navigator.mediaDevices.getUserMedia.bind(navigator.mediaDevices);
+        navigator.mediaDevices.getUserMedia = async (wanted) => (window.stream = await ask(wanted));
+    }""")
+    page.locator("#go").click()
+    in_state(page, "recording")
+    cued = page.evaluate("performance.now()")
+    page.wait_for_timeout(1500)
+    stopped = page.evaluate("performance.now()")
+    page.locator("#go").click()
+    expect(page.get_by_text("The end may be missing")).to_be_visible()
+    settings = page.evaluate("stream.getAudioTracks()[0].getSettings()")
+    assert not any(
+        settings[each] for each in ("autoGainControl", "echoCancellation", "noiseSuppression")
+    )
+    assert eventually(lambda: field.rows(TAKES, "ends"))[0][2] > stopped - cued + 1000
+
+
+def test_a_blocked_microphone_an_unfit_browser_and_a_full_phone_each_get_a_next_step(phones, field):
+    page = ready_to_record(phones, field, "blocked", allowed=False)
+    page.locator("#go").click()
     expect(page.get_by_role("alert")).to_contain_text("allow the microphone")
-    page.add_init_script("delete window.MediaRecorder")
-    page.reload()
+    page.evaluate("Object.defineProperty(navigator, 'userAgent', {value: 'Android; wv) FBAV/400'})")
+    page.locator("#go").click()
     expect(page.get_by_role("alert")).to_contain_text("open the page in Chrome")
+    page.add_init_script("navigator.storage.estimate = async () => ({quota: 1e6, usage: 9e5})")
+    page.reload()
+    expect(page.get_by_role("alert")).to_contain_text("This phone is full")
+
+
+def test_someone_who_does_not_read_listens_and_repeats(phones, site):
+    site.start("demo")
+    chief = phones.open(site, microphone=sounds.talk())
+    chief.goto("/")
+    press(chief, "Coordinator")
+    chief.get_by_role("link", name="Spoken").click()
+    for label in ("Mamay t'antata rantin.", "The consent text"):
+        row = chief.get_by_role("listitem").filter(has_text=label)
+        press(row, "Record")
+        expect(row.get_by_role("button", name="Stop")).to_be_visible()
+        chief.wait_for_timeout(1200)
+        press(row, "Stop")
+        expect(row.get_by_role("button", name="Play")).to_be_visible()
+
+    page = phones.open(site, microphone=sounds.talk())
+    steps.sign_up(page, "uyariq")
+    page.locator("#instructions").click()
+    expect(page.locator("#instructions")).to_contain_class("playing")
+    page.get_by_label("Prefers listening").check()
+    press(page, "Say yes aloud")
+    expect(page.get_by_role("button", name="Stop")).to_be_visible()
+    page.wait_for_timeout(1200)
+    steps.agree(page)
+    page.get_by_role("link", name="Read", exact=True).click()
+    in_state(page, "ready")
+    expect(page.locator("#prompt")).to_have_text("Mamay t'antata rantin.")
+    if "playing" not in page.locator("#hear").get_attribute("class"):
+        page.locator("#hear").click()
+    page.wait_for_timeout(500)
+    steps.record(page, 1)
+    in_state(page, "empty")
+    steps.all_sent(page)
+    page.goto("/me/")
+    page.get_by_role("link", name="My details").click()
+    assert (
+        page.request.get(page.locator("audio").get_attribute("src")).headers["content-type"]
+        == "audio/mpeg"
+    )
+
+    for who in ("Validator 1", "Validator 2"):
+        press(chief, who)
+        steps.hear_out(chief)
+        chief.get_by_label("By ear").check()
+        in_state(chief, "empty")
+        chief.get_by_label("By ear").uncheck()
+        steps.hear_out(chief)
+        press(chief, "Yes")
+        in_state(chief, "empty")
+        steps.all_sent(chief)
+    press(chief, "Coordinator")
+    press(chief, "Publish now")
+    with chief.expect_download() as download:
+        chief.get_by_role("link", name="Download").click()
+    assert b"\tqxp\tlisten-and-repeat\n" in gzip.decompress(download.value.path().read_bytes())

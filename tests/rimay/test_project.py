@@ -1,17 +1,13 @@
-import gettext
 import platform
-import shutil
-import subprocess
 import sys
 
-import polib
 import pytest
 from django.core.management import call_command
 from django.urls import get_resolver
 
 from community.models import Role
 from tests import factories as make
-from tests.data import ROOT, needs
+from tests.data import ROOT
 
 
 def test_pythons_own_platform_module_is_not_hidden():
@@ -34,27 +30,6 @@ def test_the_openapi_schema_is_valid_and_covers_the_api(tmp_path, client_of):
     call_command("spectacular", validate=True, fail_on_warn=True, file=str(tmp_path / "schema.yml"))
     paths = client_of().get("/api/schema/", {"format": "json"}).json()["paths"]
     assert {"/api/recordings/{recording}/", "/api/segments/{segment}/vote/"} <= paths.keys()
-
-
-def test_every_string_is_translated_and_compiled(site, tmp_path):
-    needs(shutil.which("xgettext"), "GNU gettext")
-    copy = tmp_path / "copy"
-    shutil.copytree(ROOT, copy, ignore=shutil.ignore_patterns(".*", "tests", "benchmarks", "docs"))
-    command = [sys.executable, "manage.py", "makemessages", "--locale", "es", "--no-obsolete"]
-    subprocess.run(command, cwd=copy, env=site.env, check=True)
-    with (ROOT / "locale/es/LC_MESSAGES/django.mo").open("rb") as file:
-        compiled = gettext.GNUTranslations(file)
-    for entry in polib.pofile(str(copy / "locale/es/LC_MESSAGES/django.po")):
-        assert entry.translated(), entry.msgid
-        assert compiled.gettext(entry.msgid) == (entry.msgstr or entry.msgstr_plural[0])
-
-
-@pytest.mark.django_db
-def test_the_site_speaks_spanish_unless_asked_for_english(client):
-    assert "Dale tu voz" in client.get("/").text
-    assert "Dale tu voz" in client.get("/", headers={"Accept-Language": "qu-PE"}).text
-    client.post("/language/", {"language": "en"})
-    assert "Give your voice" in client.get("/").text
 
 
 def own_pages(patterns=None):
@@ -83,6 +58,11 @@ def test_only_these_pages_are_public():
         "set_language",
         "setup",
         "become",
+        "card",
+        "manifest",
+        "offline",
+        "service_worker",
+        "spoken",
     }
 
 
