@@ -152,11 +152,15 @@ class Recording(models.Model):
         return clip_name(self.language.code, self.kind, self.pk)
 
 
+# Far above Common Voice's numbers: its answers are named as ours are, and people pool the two.
+FIRST_PUBLIC_NUMBER = 900_000_000
+
+
 def clip_name(code: str, kind: str, number: int) -> str:
     """Return a recording's file name in releases."""
     if kind == Kind.SENTENCE:
-        return f"rimay_{code}_{number}.mp3"
-    return f"spontaneous-speech-{code}-{number}.mp3"
+        return f"rimay_{code}_{FIRST_PUBLIC_NUMBER + number}.mp3"
+    return f"spontaneous-speech-{code}-{FIRST_PUBLIC_NUMBER + number}.mp3"
 
 
 class Tombstone(models.Model):

@@ -44,7 +44,9 @@ def ranged_response(
         response = HttpResponse(status=416, headers={"Content-Range": f"bytes */{size}"})
     if response is None:
         response = StreamingHttpResponse(
-            _Slice(file, start, stop), content_type, status=206 if asked else 200
+            _Slice(file, start, start if request.method == "HEAD" else stop),
+            content_type,
+            status=206 if asked else 200,
         )
         response["Content-Length"] = stop - start
         if asked:

@@ -13,7 +13,7 @@ from django.db import transaction
 
 from releases import splits
 from releases.formats import common_voice, croissant, datasheet, lhotse, parquet, transcripts
-from releases.manifest import SUBSETS, Manifest
+from releases.manifest import READ, SUBSETS, Manifest
 from releases.models import Member, Release, ReleaseFile
 from releases.statistics import summarise
 from speech.leaks import require_no_leak
@@ -80,7 +80,7 @@ def publish(release: Release, manifest: Manifest) -> None:
     ids, assigned = [], splits.Assigned()
     for clip in manifest.clips():
         ids.append(clip.id)
-        assigned.add(clip.split, clip.client_id, clip.sentence_id)
+        assigned.add(clip.split, clip.client_id, clip.text if clip.kind == READ else "")
     files.append(_stored(release, Content.MANIFEST, manifest.file))
     remaining = iter(ids)
     # A recording that was deleted meanwhile fails its foreign key here, and nothing is published.

@@ -1,6 +1,5 @@
 """The site's splits: choose them around what is released, and make them final."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
 
@@ -12,7 +11,8 @@ from releases import publishing
 from releases.manifest import SUBSETS, Clip, Manifest
 from speech import splitting
 from speech.leaks import DEV, SPLITS, TEST, TRAIN
-from speech.spelling import bare
+from speech.respellings import families
+from speech.spelling import bare, sentence_key
 
 
 def _choose(language: Language, draft: Manifest) -> splitting.Assignment:
@@ -60,25 +60,33 @@ class Assigned:
     """The speakers and sentences that some clips put in a split."""
 
     def __init__(self) -> None:
-        self.speakers: defaultdict[str, set[str]] = defaultdict(set)
-        self.sentences: defaultdict[str, set[str]] = defaultdict(set)
+        self.speakers: dict[str, str] = {}
+        self.sentences: dict[str, str] = {}
 
-    def add(self, split: str, client_id: str, sentence_key: str) -> None:
-        self.speakers[split].add(client_id)
-        self.sentences[split].add(sentence_key)
+    def add(self, split: str, client_id: str, read_sentence: str) -> None:
+        if split in SPLITS:
+            self.speakers[client_id] = split
+            if read_sentence:
+                self.sentences[read_sentence] = split
 
     def make_final(self, language: Language) -> None:
-        """Record these splits as released. One that was released before does not move."""
+        """Record these splits as released, unless one contradicts what was released before."""
         prompts = Prompt.objects.filter(language=language, kind=Kind.SENTENCE)
-        for split in SPLITS:
-            _fix(Speaker.objects.all(), "client_id", self.speakers[split], split)
-            _fix(prompts, "key", self.sentences[split], split)
+        released = dict(prompts.filter(split_is_released=True).values_list("text", "split"))
+        family = families([*released, *self.sentences])
+        taken = {family[text]: split for text, split in released.items()}
+        keys = {
+            sentence_key(text): split
+            for text, split in self.sentences.items()
+            if taken.setdefault(family[text], split) == split
+        }
+        _fix(Speaker.objects.all(), "client_id", self.speakers)
+        _fix(prompts, "key", keys)
 
 
-def _fix(
-    rows: QuerySet[Speaker] | QuerySet[Prompt], field: str, values: set[str], split: str
-) -> None:
-    remaining = iter(values)
-    while batch := list(islice(remaining, 2000)):
-        open_rows = rows.filter(split_is_released=False, **{f"{field}__in": batch})
-        open_rows.update(split=split, split_is_released=True)
+def _fix(rows: QuerySet[Speaker] | QuerySet[Prompt], field: str, splits: dict[str, str]) -> None:
+    for split in SPLITS:
+        remaining = (value for value, its in splits.items() if its == split)
+        while batch := list(islice(remaining, 2000)):
+            open_rows = rows.filter(split_is_released=False, **{f"{field}__in": batch})
+            open_rows.update(split=split, split_is_released=True)

@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_POST, require_safe
 
+from community import caching
 from community.access import Actor, page_for
 from community.models import Age, Gender, Role
 from community.refusals import RefusedError
@@ -77,7 +78,12 @@ def downloads(request: HttpRequest, number: int | None = None) -> HttpResponse:
     page = {
         "release": shown,
         "others": [each for each in releases if each != shown],
-        "waiting": None if number else publishing.waiting(language, shown),
+        "waiting": None
+        if number
+        else caching.totals(
+            f"waiting-{language.code}-{shown and shown.number}",
+            lambda: publishing.waiting(language, shown),
+        ),
         "is_building": BUILD.jobs.filter(subject=language.pk, state__in=UNFINISHED).exists(),
     }
     return render(

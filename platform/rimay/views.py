@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
 from asr_worker import work
+from community import caching
 from community.access import Actor, actor_of, page_for
 from community.models import Role
 from community.site import site_language
@@ -35,7 +36,9 @@ def every_page(request: HttpRequest) -> dict[str, Any]:
 
 @require_safe
 def home(request: HttpRequest) -> HttpResponse:
-    return render(request, "home.html", progress.collected(site_language()))
+    language = site_language()
+    collected = caching.totals(f"collected-{language.code}", lambda: progress.collected(language))
+    return render(request, "home.html", collected)
 
 
 @page_for(Role.COORDINATOR)

@@ -13,6 +13,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO, cast
 
+from recordings.models import FIRST_PUBLIC_NUMBER
 from releases.formats.audio import mp3_of
 from releases.manifest import READ, REPEATED, SPONTANEOUS, Clip, Edition, Manifest
 from speech.leaks import SPLITS
@@ -137,7 +138,8 @@ def _answer_row(clip: Clip, language: str) -> list[object]:
         "speech-rate": rate > 30,
     }
     return [
-        *(clip.client_id, clip.id, clip.name, clip.duration_ms, clip.prompt_id, clip.prompt),
+        *(clip.client_id, FIRST_PUBLIC_NUMBER + clip.id, clip.name, clip.duration_ms),
+        *(clip.prompt_id, clip.prompt),
         *(clip.text, clip.up_votes if is_gold else 0),
         *(clip.age, clip.gender, clip.place, "", language, 0, len(clip.prompt_reports)),
         int(is_gold and any(part.is_edited for part in clip.parts)),

@@ -61,6 +61,7 @@ class _Import:
         self.cast, self.pool, self.scratch, self.report = cast, pool, scratch, report
         self.counts: Counter[str] = Counter()
         self.started: set[str] = set()
+        self.assigned = Assigned()
 
     def refuse(self, problem: Problem) -> None:
         self.counts["refused"] += 1
@@ -91,6 +92,8 @@ class _Import:
         known = {key: each for each in stored for key in (each.sha256, each.mp3_sha256)}
         decodings = []
         for entry, sha256 in hashed:
+            sentence = entry.prompt if entry.kind == Kind.SENTENCE else ""
+            self.assigned.add(entry.split, entry.client_id, sentence)
             if sha256 in deleted:
                 self.counts["withdrawn"] += 1
             elif sha256 in known or sha256 in self.started:
@@ -151,7 +154,7 @@ class _Import:
 
     def finish(self, decodings: Iterable[_Decoding]) -> None:
         """Store a batch's files, and then its rows all at once."""
-        ready, segments, revisions, assigned = [], [], [], Assigned()
+        ready, segments, revisions = [], [], []
         for decoding in decodings:
             try:
                 take = decoding.take.result()
@@ -171,16 +174,11 @@ class _Import:
                     self.cast.speaker(entry),
                     self.cast.prompt(entry),
                 )
-                key = (
-                    recording.prompt.key if recording.prompt and entry.kind == Kind.SENTENCE else ""
-                )
-                assigned.add(entry.split, recording.speaker.client_id, key)
                 self.counts[entry.kind] += 1
             Recording.objects.bulk_create(recording for _, recording in ready)
             Segment.objects.bulk_create(segments)
             Transcript.objects.bulk_create(revisions)
             recount_takes(Prompt.objects.filter(pk__in={each.prompt_id or 0 for _, each in ready}))
-            assigned.make_final(self.cast.language)
 
 
 def corpus_name(path: Path) -> str:
@@ -219,4 +217,5 @@ def import_corpus(
             previous = decoding
             progress(len(batch))
         job.finish(previous)
+        job.assigned.make_final(language)
         return job.counts

@@ -102,11 +102,12 @@ async function record(replaced) {
   const said = prompt;
   const isRepeated = wasHeard || Boolean(replaced?.isRepeated);
   const fields = { speaker: speaker.id, name: speaker.name, prompt: said.id, text: said.text, isRepeated };
+  const chunks = [];
   let fault;
   const take = await takes
     .make(fields, async (keep) => {
       const result = await microphone.record({
-        onChunk: (chunk) => keep(chunk).catch(() => microphone.stop()),
+        onChunk: (chunk) => (chunks.push(chunk), keep(chunk).catch(() => microphone.stop())),
         onStart: () => (show("recording"), $("go").focus({ preventScroll: true })),
         onLevel: showLevel,
       });
@@ -126,7 +127,7 @@ async function record(replaced) {
   }
   if (!fault) microphoneIsFine();
   if (replaced) await outbox.discard(replaced.id);
-  player.load(await takes.soundOf(take.id));
+  player.load(new Blob(chunks, { type: take.type }));
   await stock.use(said.id);
   setLast({ ...take, of: said }, fault);
   outbox.send();

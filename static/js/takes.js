@@ -6,7 +6,10 @@ const chunksOf = (id) => IDBKeyRange.bound([id, 0], [id, Infinity]);
 
 export const update = (id, fields) => change("takes", id, (take) => take && { ...take, ...fields });
 
-export const soundOf = async (id) => new Blob(await db.getAll("chunks", chunksOf(id)));
+export async function soundOf(id) {
+  const { type } = (await db.get("takes", id)) ?? {}; // Safari plays no sound that lacks one.
+  return new Blob(await db.getAll("chunks", chunksOf(id)), { type });
+}
 
 export async function remove(id) {
   const transaction = db.transaction(["takes", "chunks"], "readwrite");
@@ -27,6 +30,7 @@ export function make(fields, capture) {
     const keep = (chunk) =>
       (written = written.then(async (number) => {
         const content = await chunk.arrayBuffer();
+        if (!number) await update(take.id, { type: chunk.type });
         const transaction = db.transaction("chunks", "readwrite", { durability: "strict" });
         await Promise.all([transaction.store.put(content, [take.id, number]), transaction.done]);
         return number + 1;

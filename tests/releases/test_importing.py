@@ -280,3 +280,15 @@ def test_exporting_and_importing_into_an_empty_site_loses_nothing(site, tmp_path
     assert len(first["test.tsv"]) >= 4
     assert content(tmp_path / "second") == first
     assert load(next((tmp_path / "first").glob("cv-*.tar.gz"))) == ({"known": 16}, [])
+
+
+def test_another_sites_splits_never_contradict_ours(tmp_path):
+    ours = make.publishable(make.recording(of=make.prompt("Iskay allqu")))
+    for model in (Speaker, Prompt):
+        model.objects.update(split="train", split_is_released=True)
+    table = tsv("client_id|path|sentence|up_votes", f"{'c' * 64}|a.mp3|Ishkay alqo|2")
+    files = {"rimay.json": b"{}", "validated.tsv": table, "test.tsv": table, "clips/a.mp3": mp3()}
+    load(archive(tmp_path / "theirs.tar.gz", files), is_redistributable=True)
+    tables = members(built(), "sentence")
+    assert [row["path"] for row in rows(tables["train.tsv"])] == [ours.public_name]
+    assert (len(rows(tables["validated.tsv"])), rows(tables["test.tsv"])) == (2, [])

@@ -84,15 +84,12 @@ def test_deleting_a_recording_takes_it_out_of_storage_and_of_every_release(clien
         "Qallariy",
     )
     cited.refresh_from_db()
-    assert [row["audio_id"] for row in rows(members(cited, "question")["ss-corpus-qxp.tsv"])] == [
-        str(kept.pk)
+    assert [row["audio_file"] for row in rows(members(cited, "question")["ss-corpus-qxp.tsv"])] == [
+        kept.public_name
     ]
     assert "corrected edition" in client_of().get("/downloads/1/").text
     assert client_of().get("/downloads/2/").status_code == 410
-    assert (
-        client_of().get("/downloads/withdrawn.tsv").text
-        == f"path\nspontaneous-speech-qxp-{doomed.pk}.mp3\n"
-    )
+    assert client_of().get("/downloads/withdrawn.tsv").text == f"path\n{doomed.public_name}\n"
 
 
 def test_no_retry_or_import_brings_a_deleted_recording_back(client_of, tmp_path):
@@ -201,9 +198,9 @@ def test_a_carer_downloads_and_deletes_a_voice_and_a_stranger_cannot(client_of):
 
 
 def test_an_operator_withdraws_by_list_or_by_speaker_only_when_sure(tmp_path):
-    listed, by_speaker, kept = (make.recording() for _ in range(3))
+    listed, by_speaker, kept = (make.answer() for _ in range(3))
     (tmp_path / "withdrawn.tsv").write_text(
-        f"path\n{listed.public_name}\ncommon_voice_qxp_{kept.pk}.mp3\n"
+        f"path\n{listed.public_name}\nspontaneous-speech-qxp-{kept.pk}.mp3\n"
     )
     names = [str(tmp_path / "withdrawn.tsv"), by_speaker.speaker.client_id]
     call_command("withdraw", *names)

@@ -7,7 +7,7 @@ from django.db.models import Q
 
 from community.site import SiteCommand, site_language
 from recordings.deletion import delete_recordings
-from recordings.models import Recording
+from recordings.models import FIRST_PUBLIC_NUMBER, Recording
 from speech import corpus, tables
 
 
@@ -28,7 +28,9 @@ class Command(SiteCommand):
         for table in map(Path, set(names) - wanted):
             wanted |= {row["path"] for row in tables.read_table(table, corpus.HEADINGS, ["path"])}
         numbers = [
-            int(found[1]) for name in wanted if (found := re.search(r"(\d{1,18})\.mp3$", name))
+            int(found[1]) - FIRST_PUBLIC_NUMBER
+            for name in wanted
+            if (found := re.search(r"(\d{1,18})\.mp3$", name))
         ]
         candidates = Recording.objects.filter(
             Q(pk__in=numbers) | Q(imported_name__in=wanted) | Q(speaker__client_id__in=wanted),
