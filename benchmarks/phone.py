@@ -58,7 +58,7 @@ with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
     site.run("import_prompts", DATA / "qxp-prompts/questions.txt", "--kind", "question")
     signal = Signal(site.start())
     try:
-        speaker = steps.ready_to_record(phones, signal, "rimaq")
+        speaker = steps.ready_to_record(phones, site, "rimaq")
         page = first_visit(phones, signal, speaker, "/read/")
         for _ in range(6):
             steps.record(page, 4.5)
@@ -66,7 +66,8 @@ with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         steps.all_sent(page)
         eventually(lambda: site.status()["queues"]["listening"] == 6)
 
-        listener = steps.ready_to_record(phones, signal, "uyariq")
+        page.context.close()
+        listener = steps.ready_to_record(phones, site, "uyariq")
         site.give_role("uyariq", VALIDATOR)
         page = first_visit(phones, signal, listener, "/listen/")
         for _ in range(5):

@@ -7,19 +7,22 @@ from django.views.decorators.http import require_POST
 
 from community.access import Actor, page_for
 from community.models import Role
-from validation import reports
+from validation import queues, reports
+from validation.api import SegmentSerializer
 from validation.forms import RulesForm
 
 
 @page_for(Role.VALIDATOR)
 def listen(request: HttpRequest, actor: Actor) -> HttpResponse:
     by_ear = actor.speakers.filter(account=actor.account, by_ear=True).exists()
-    return render(request, "validation/listen.html", {"by_ear": by_ear})
+    # On a first visit, this saves a slow link one round trip.
+    first = SegmentSerializer(queues.next_to_judge(actor, 1, by_ear=by_ear), many=True).data
+    return render(request, "validation/listen.html", {"by_ear": by_ear, "first": first})
 
 
 @page_for(Role.COORDINATOR)
 def ties(request: HttpRequest, actor: Actor) -> HttpResponse:
-    return render(request, "validation/listen.html", {"ties_only": True})
+    return render(request, "validation/listen.html", {"ties_only": True, "first": []})
 
 
 @page_for(Role.VALIDATOR)

@@ -122,4 +122,5 @@ $("by-ear").addEventListener("change", async () => {
 });
 
 $("by-ear").checked = (await db.get("values", "by ear")) ?? $("by-ear").checked;
+if (!(await stock.read()).filledAt) await stock.hold(JSON.parse($("first").textContent));
 showClip();

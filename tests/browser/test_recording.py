@@ -37,14 +37,17 @@ def test_a_newcomer_records_on_the_fourth_screen_with_two_taps_and_little_data(
     assert installability["installabilityErrors"] == []
 
     field.give_role("musuq", Role.VALIDATOR)
+    cookies = page.context.cookies()
+    page.context.close()
     for path in ("/read/", "/listen/"):
         fresh = phones.open(signal)
-        fresh.context.add_cookies(page.context.cookies())
+        fresh.context.add_cookies(cookies)
         signal.log.clear()
         fresh.goto(path)
         steps.is_kept_for_offline(fresh)
         received = [(url, size) for _, url, _, size in signal.log if "/audio/" not in url]
         assert sum(size for _, size in received) <= 60_000, "\n".join(map(str, received))
+        fresh.context.close()
 
 
 def test_skip_report_play_redo_and_delete_by_keyboard(phones, field):
