@@ -12,10 +12,14 @@ def has_coordinator(language: Language) -> bool:
     return language.memberships.filter(role=Role.COORDINATOR, account__is_active=True).exists()
 
 
+def require_coordinator(language: Language) -> None:
+    if not has_coordinator(language):
+        raise RefusedError(_("Name another coordinator first."), "last_coordinator", 409)
+
+
 @transaction.atomic
 def set_role(actor: Actor, account: Account, role: Role) -> None:
     actor.require(Role.COORDINATOR)
     language = Language.objects.select_for_update().get(pk=actor.language.pk)
     Membership.objects.update_or_create(account=account, language=language, defaults={"role": role})
-    if not has_coordinator(language):
-        raise RefusedError(_("Name another coordinator first."), "last_coordinator", 409)
+    require_coordinator(language)

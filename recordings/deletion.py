@@ -3,11 +3,9 @@
 from django.core.files.storage import default_storage
 from django.db import connection, transaction
 from django.db.models import QuerySet
-from django.utils.translation import gettext as _
 
 from community.models import Account, Language, Role, Speaker
-from community.refusals import RefusedError
-from community.roles import has_coordinator
+from community.roles import require_coordinator
 from recordings.models import Prompt, Recording, Tombstone
 from recordings.prompt_queue import recount_takes
 from recordings.tasks import ERASE
@@ -70,5 +68,5 @@ def delete_account(account: Account) -> None:
         delete_speaker(speaker)
     Speaker.objects.filter(carer=account).update(name="")
     Account.objects.filter(pk=account.pk).delete()
-    if not all(map(has_coordinator, languages)):
-        raise RefusedError(_("Name another coordinator first."), "last_coordinator", 409)
+    for language in languages:
+        require_coordinator(language)

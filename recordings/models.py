@@ -181,6 +181,8 @@ class Tombstone(models.Model):
 # Recordings that queues offer, and those that no longer count as a take of their prompt.
 IN_USE = (Recording.State.OPEN, Recording.State.ACCEPTED)
 DISCARDED = (Recording.State.REJECTED, Recording.State.REMOVED)
+# Those that a report keeps from validators and releases.
+WITHHELD = (Recording.State.REPORTED, Recording.State.REMOVED)
 
 
 class Segment(models.Model):

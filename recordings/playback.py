@@ -8,14 +8,14 @@ from django.utils.translation import gettext as _
 
 from community.access import Actor
 from community.refusals import RefusedError
-from recordings.models import Recording, Segment
+from recordings.models import WITHHELD, Recording, Segment
 from recordings.ranges import ranged_response
 from speech.audio import mp3_excerpt
 
 
-def own_to(actor: Actor, path: str = "") -> Q:
-    """Match recordings, at `path`, of the actor's voice or made by them for someone else."""
-    return Q(**{f"{path}speaker__in": actor.speakers}) | Q(**{f"{path}taken_by": actor.account})
+def own_to(actor: Actor) -> Q:
+    """Match recordings of the actor's voice or made by them for someone else."""
+    return Q(speaker__in=actor.speakers) | Q(taken_by=actor.account)
 
 
 def in_care_of(actor: Actor) -> QuerySet[Recording]:
@@ -29,7 +29,7 @@ def audible_to(actor: Actor) -> QuerySet[Recording]:
     if actor.is_coordinator:
         return recordings
     theirs = Q(speaker__in=actor.speakers)
-    withheld = Q(state__in=[Recording.State.REPORTED, Recording.State.REMOVED])
+    withheld = Q(state__in=WITHHELD)
     return recordings.filter(theirs | ~withheld if actor.is_validator else theirs)
 
 

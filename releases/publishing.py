@@ -7,7 +7,7 @@ from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from community.models import Consent, Language
-from recordings.models import Recording, Tombstone
+from recordings.models import WITHHELD, Recording, Tombstone
 from releases.models import Member, Release, ReleaseFile
 from validation.models import Transcript
 
@@ -58,7 +58,7 @@ def kept(language: Language) -> QuerySet[Release]:
 
 def served(language: Language) -> QuerySet[Release]:
     """A release is withheld from the moment that one of its recordings is reported or deleted."""
-    return kept(language).exclude(_holds(language, State.REPORTED, State.REMOVED))
+    return kept(language).exclude(_holds(language, *WITHHELD))
 
 
 def outdated(language: Language) -> QuerySet[Release]:

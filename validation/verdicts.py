@@ -8,13 +8,12 @@ from django.utils.translation import gettext as _
 from community.access import Actor
 from community.models import Language, Role
 from community.refusals import RefusedError
-from recordings.models import DISCARDED, Kind, Prompt, Recording, Segment
+from recordings.models import DISCARDED, WITHHELD, Kind, Prompt, Recording, Segment
 from recordings.playback import own_to
 from recordings.prompt_queue import recount_takes
 from validation.models import Report
 
 Verdict = Segment.Verdict
-_UNDER_MODERATION = (Recording.State.REPORTED, Recording.State.REMOVED)
 
 
 def read_verdict(up: int, down: int, quorum: int) -> Verdict:
@@ -33,7 +32,7 @@ def locked_segment(actor: Actor, segment_id: int) -> Segment:
 
 
 def require_in_use(recording: Recording) -> None:
-    if recording.state in _UNDER_MODERATION:
+    if recording.state in WITHHELD:
         raise RefusedError(_("This recording has been reported."), "reported", 409)
 
 
@@ -75,6 +74,6 @@ def recount_read_clips(language: Language) -> None:
             verdict=verdict
         )
     for verdict in Verdict:
-        behind = recordings.filter(~Q(state__in=[verdict, *_UNDER_MODERATION]))
+        behind = recordings.filter(~Q(state__in=[verdict, *WITHHELD]))
         behind.filter(segments__verdict=verdict).update(state=verdict)
     recount_takes(Prompt.objects.filter(language=language, kind=Kind.SENTENCE))
