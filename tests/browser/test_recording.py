@@ -108,14 +108,9 @@ def test_a_poor_take_gets_a_kind_hint_at_once(phones, field, name, microphone, h
 
 
 def test_neither_end_of_a_take_is_lost_and_the_sound_is_unprocessed(phones, field):
-    page = ready_to_record(
-        phones,
-        field,
-        "ends",
-        microphone=np.concatenate(
-            [sounds.room(0.4), 0.2 * np.sin(np.arange(160_000) / 9, dtype=np.float32)]
-        ),
-    )
+    # Wherever the take begins, it holds gaps that show the room, and none that passes for a pause.
+    syllable = np.concatenate([0.2 * np.sin(np.arange(3840) / 9), sounds.room(0.11)])
+    page = ready_to_record(phones, field, "ends", microphone=np.tile(syllable, 40).astype("f4"))
     page.evaluate("""() => {
         const ask = navigator.mediaDevices.getUserMedia.bind(navigator.mediaDevices);
         navigator.mediaDevices.getUserMedia = async (wanted) => (window.stream = await ask(wanted));
