@@ -1,48 +1,29 @@
-"""The ASR worker's jobs: load the model, and write silver transcripts."""
+"""Write silver transcripts."""
 
+import time
+from collections.abc import Iterator
 from dataclasses import asdict, replace
-from functools import lru_cache
+from functools import partial
 from pathlib import Path
 from statistics import fmean
-from typing import TYPE_CHECKING
 
-from django.conf import settings
 from django.db import transaction
-from django.utils import timezone
 
-from asr_worker import work
-from asr_worker.engine.errors import ModelError
-from asr_worker.engine.loading import load_recogniser
-from asr_worker.engine.words import sentence
+from asr_worker import held_model, work
+from asr_worker.engine.reading import Sound
+from asr_worker.engine.words import Word, sentence
 from asr_worker.models import DraftingModel
-from speech.audio import read_span
+from asr_worker.pace import Meter
+from jobs.queue import Claims, claiming
+from recordings.models import Segment
+from speech.audio import decode_span
 from validation.models import Transcript
 
-if TYPE_CHECKING:
-    from asr_worker.engine.ctc import Recogniser
+# A shift ends so that a failed segment's next try gets its turn.
+SHIFT_SECONDS = 60
+_LOOK_AGAIN_SECONDS, _LOOKED_UP_AT_ONCE = 1, 500
 
-
-@lru_cache(maxsize=1)
-def _loaded(name: str) -> "Recogniser":
-    return load_recogniser(name, settings.RIMAY_MODEL_CACHE)
-
-
-def _recogniser(model: DraftingModel) -> "Recogniser | None":
-    """Return the model, or record why it cannot be had: no segment is to blame for that."""
-    try:
-        return _loaded(model.name)
-    except ModelError as error:
-        model.state, model.error = DraftingModel.State.UNAVAILABLE, str(error)
-        model.checked_at = timezone.now()
-        model.save()
-        return None
-
-
-def load_model(model_id: int) -> None:
-    model = DraftingModel.objects.get(pk=model_id)
-    if _recogniser(model):
-        model.state, model.error = DraftingModel.State.READY, ""
-        model.save()
+_meter = Meter()
 
 
 def public_name(name: str) -> str:
@@ -51,20 +32,25 @@ def public_name(name: str) -> str:
     return path.resolve().name if path.exists() else name
 
 
-def draft_segment(segment_id: int) -> None:
-    lacking = work.undrafted().filter(pk=segment_id)
-    segment, model = lacking.select_related("recording").first(), work.current_model()
-    if segment is None or (recogniser := _recogniser(model)) is None:
-        return
-    with segment.recording.mp3.open("rb") as mp3:
-        samples = read_span(mp3.file, segment.start_ms, segment.end_ms)
+def _ready_model(**conditions: str) -> DraftingModel | None:
+    ready = DraftingModel.objects.filter(is_current=True, state=DraftingModel.State.READY)
+    return ready.filter(**conditions).first()
+
+
+def _if_waiting(model: DraftingModel, segment_id: int) -> Segment | None:
+    return work.waiting(model).filter(pk=segment_id).select_related("recording").first()
+
+
+def _sound(segment: Segment) -> Sound:
+    return partial(decode_span, Path(segment.recording.mp3.path), segment.start_ms, segment.end_ms)
+
+
+def _store(model: DraftingModel, segment: Segment, heard: list[Word]) -> None:
+    """Add a draft. Earlier ones stay, because people's texts name the draft that they saw."""
     offset = segment.start_ms
-    words = [
-        replace(word, start_ms=offset + word.start_ms, end_ms=offset + word.end_ms)
-        for word in recogniser.recognise(samples)
-    ]
+    words = [replace(w, start_ms=offset + w.start_ms, end_ms=offset + w.end_ms) for w in heard]
     with transaction.atomic():
-        if lacking.update(drafted_with=model.name):
+        if work.waiting(model).filter(pk=segment.pk).update(drafted_with=model.version):
             segment.transcripts.create(
                 kind=Transcript.Kind.SILVER,
                 text=sentence(words),
@@ -72,4 +58,44 @@ def draft_segment(segment_id: int) -> None:
                 words=[asdict(word) for word in words],
                 confidence=round(fmean(word.confidence for word in words), 3) if words else None,
             )
-    work.find_work()
+
+
+def _claimed(model: DraftingModel, claims: Claims) -> Iterator[tuple[Segment, Sound]]:
+    """Take each segment only when the model has room for it, so a fresh one never waits long."""
+    end = time.monotonic() + SHIFT_SECONDS
+    while time.monotonic() < end and _ready_model(version=model.version):
+        if not (urgent := work.most_urgent(model, _LOOKED_UP_AT_ONCE)):
+            return
+        look_again = time.monotonic() + _LOOK_AGAIN_SECONDS
+        for segment_id in filter(claims.take, urgent):
+            if segment := _if_waiting(model, segment_id):
+                yield segment, _sound(segment)
+            else:
+                claims.finish(segment_id)
+            if time.monotonic() > look_again:
+                break
+
+
+def do_shift(number: int) -> None:
+    model = _ready_model()
+    if model is None or (recogniser := held_model.recogniser_of(model)) is None:
+        return
+    _meter.resume()
+    with claiming(work.DRAFT) as claims:
+        for segment, words in recogniser.transcribe(_claimed(model, claims)):
+            if isinstance(words, Exception):
+                claims.fail(segment.pk, words)
+                continue
+            with transaction.atomic():
+                _store(model, segment, words)
+                claims.finish(segment.pk)
+            _meter.count(segment.duration_ms, recogniser.route.name)
+    _meter.report(recogniser.route.name)
+
+
+def draft_alone(segment_id: int) -> None:
+    model = _ready_model()
+    if model is None or (segment := _if_waiting(model, segment_id)) is None:
+        return
+    if recogniser := held_model.recogniser_of(model):
+        _store(model, segment, recogniser.recognise(_sound(segment)))

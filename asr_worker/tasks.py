@@ -1,4 +1,7 @@
+from typing import Any
+
 from celery import shared_task
+from celery.signals import worker_ready
 
 from asr_worker import work
 
@@ -6,3 +9,11 @@ from asr_worker import work
 @shared_task(name="asr.find_work")
 def find_work() -> None:
     work.find_work()
+
+
+@worker_ready.connect
+def load_model(sender: Any, **others: Any) -> None:
+    if work.SHIFT.queue in sender.app.amqp.queues.consume_from:
+        from asr_worker import held_model
+
+        held_model.load_at_start()

@@ -1,9 +1,11 @@
-"""Which segments lack a draft, and whether there is a model to write one."""
+"""Which segments need a draft, in what order, and whether there is a model to write one."""
 
 from datetime import timedelta
+from itertools import count
 
 from django.conf import settings
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from asr_worker.models import DraftingModel
@@ -11,43 +13,66 @@ from jobs.models import Job
 from jobs.queue import UNFINISHED, Work
 from recordings.models import IN_USE, Recording, Segment
 
-LOAD = Work("load_model", "asr_worker.drafts.load_model", queue="asr")
-DRAFT = Work("draft", "asr_worker.drafts.draft_segment", queue="asr")
+LOAD = Work("load_model", "asr_worker.held_model.load", queue="asr")
+SHIFT = Work("drafting", "asr_worker.drafts.do_shift", queue="asr")
+# A shift takes these for itself. One is sent as a message only to be tried again, alone.
+DRAFT = Work("draft", "asr_worker.drafts.draft_alone", queue="asr")
 
 TRY_MODEL_AGAIN = timedelta(minutes=10)
-# Only this many drafts are queued at once, so a backlog fills neither the broker nor the job table.
-_QUEUED_AT_ONCE = 4
+
+_UNWRITTEN = Q(text_state__in=[Segment.Text.MISSING, Segment.Text.PROPOSED])
+_WRITTEN = Q(text_state__in=[Segment.Text.GOLD, Segment.Text.WHOLE])
+_UNDRAFTED = Q(drafted_with="")
 
 
 def current_model() -> DraftingModel:
-    return DraftingModel.objects.get_or_create(name=settings.RIMAY_ASR_MODEL)[0]
+    """Return the site's model, and mark it for the workers, whose own setting may lag behind."""
+    model = DraftingModel.objects.get_or_create(name=settings.RIMAY_ASR_MODEL)[0]
+    if not model.is_current:
+        with transaction.atomic():
+            DraftingModel.objects.update(is_current=Q(pk=model.pk))
+            try_now(model)
+    return model
 
 
-def undrafted() -> QuerySet[Segment]:
-    usable = Recording.objects.filter(pk=OuterRef("recording"), state__in=IN_USE).exclude(mp3="")
-    spontaneous = [state for state in Segment.Text if state != Segment.Text.READ]
-    return Segment.objects.filter(Exists(usable), drafted_with="", text_state__in=spontaneous)
+def _of_recordings(**conditions: object) -> QuerySet[Segment]:
+    usable = Recording.objects.filter(pk=OuterRef("recording"), state__in=IN_USE, **conditions)
+    return Segment.objects.filter(Exists(usable.exclude(mp3="")))
+
+
+def waiting(model: DraftingModel) -> QuerySet[Segment]:
+    """Return the spontaneous segments with no draft, and those whose draft could be bettered."""
+    outdated = ~Q(drafted_with=model.version) if model.version else _UNDRAFTED
+    return _of_recordings().filter(_UNWRITTEN & outdated | _WRITTEN & _UNDRAFTED)
+
+
+def most_urgent(model: DraftingModel, number: int) -> list[int]:
+    """Return segments that no worker has: the newest of the most urgent sort that there is."""
+    taken = DRAFT.jobs.filter(subject=OuterRef("pk")).exclude(state=Job.State.DONE)
+    for sort in (
+        _of_recordings(source=None).filter(_UNWRITTEN, _UNDRAFTED),
+        _of_recordings().filter(_UNWRITTEN, _UNDRAFTED),
+        waiting(model).filter(_UNWRITTEN),
+        _of_recordings().filter(_WRITTEN, _UNDRAFTED),
+    ):
+        newest = sort.exclude(Exists(taken)).order_by("-pk")
+        if found := list(newest.values_list("pk", flat=True)[:number]):
+            return found
+    return []
 
 
 def find_work() -> None:
-    """Queue drafts, the newest first, or else another try at the model when one is due."""
+    """Keep one shift on offer to whichever worker is free, or else try the model when it is due."""
     model = current_model()
     if model.state == DraftingModel.State.READY:
-        room = _QUEUED_AT_ONCE - DRAFT.jobs.filter(state__in=UNFINISHED).count()
-        taken = DRAFT.jobs.exclude(state=Job.State.DONE).values("subject")
-        newest = undrafted().exclude(pk__in=taken).order_by("-pk").values_list("pk", flat=True)
-        for segment in newest[: max(room, 0)]:
-            DRAFT.enqueue(segment)
-        return
-    last_try = LOAD.jobs.filter(subject=model.pk).first()
-    if last_try is None or (
-        last_try.state not in UNFINISHED and timezone.now() - model.checked_at > TRY_MODEL_AGAIN
-    ):
-        try_model_now()
+        shifts = dict(SHIFT.jobs.filter(state__in=UNFINISHED).values_list("subject", "state"))
+        if Job.State.QUEUED not in shifts.values() and most_urgent(model, 1):
+            SHIFT.enqueue(next(number for number in count() if number not in shifts))
+    elif timezone.now() - model.checked_at > TRY_MODEL_AGAIN:
+        try_now(model)
 
 
-def try_model_now() -> None:
-    model = current_model()
+def try_now(model: DraftingModel) -> None:
     model.state, model.checked_at = DraftingModel.State.LOADING, timezone.now()
-    model.save()
+    model.save(update_fields=["state", "checked_at"])
     LOAD.enqueue(model.pk)

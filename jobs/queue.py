@@ -59,14 +59,14 @@ def _send(job: Job) -> None:
 
 
 @contextmanager
-def _renewing(claim: QuerySet[Job]) -> Iterator[None]:
+def _renewing(claimed: Callable[[], QuerySet[Job]]) -> Iterator[None]:
     """Renew a lease while the work runs, so that the lease can be short and the work long."""
     finished = threading.Event()
 
     def renew() -> None:
         while not finished.wait(LEASE.total_seconds() / 3):
             try:
-                claim.update(due_at=timezone.now() + LEASE)
+                claimed().update(due_at=timezone.now() + LEASE)
             except DatabaseError:
                 logger.exception("A lease was not renewed")
             finally:
@@ -95,13 +95,57 @@ def run(job_id: int) -> None:
     claim = Job.objects.filter(pk=job_id, state=Job.State.RUNNING, attempts=attempt)
     try:
         function: Callable[[int], object] = import_string(_KINDS[job.kind].function)
-        with _renewing(claim):
+        with _renewing(claim.all):
             function(job.subject)
     except Exception as error:
-        logger.exception("%s failed", job)
-        _release(claim, f"{type(error).__name__}: {error}", FIRST_RETRY * 4**job.attempts)
+        _fail(claim, str(job), error, FIRST_RETRY * 4**job.attempts)
     else:
         claim.update(state=Job.State.DONE, finished_at=timezone.now(), error="")
+
+
+class Claims:
+    """Jobs that a worker takes for itself, with no message, to have several under way at once.
+
+    One that fails, or whose worker dies, is tried again like any other job: alone.
+    """
+
+    def __init__(self, work: Work) -> None:
+        self.work = work
+        self.subjects: frozenset[int] = frozenset()
+
+    def _running(self, *subjects: int) -> QuerySet[Job]:
+        return self.work.jobs.filter(subject__in=subjects, state=Job.State.RUNNING, attempts=1)
+
+    def held(self) -> QuerySet[Job]:
+        return self._running(*self.subjects)
+
+    def take(self, subject: int) -> bool:
+        mine = {"state": Job.State.RUNNING, "attempts": 1, "due_at": timezone.now() + LEASE}
+        job, is_new = Job.objects.get_or_create(kind=self.work.kind, subject=subject, defaults=mine)
+        if not is_new and not Job.objects.filter(pk=job.pk, state=Job.State.DONE).update(**mine):
+            return False
+        self.subjects |= {subject}
+        return True
+
+    def finish(self, subject: int) -> None:
+        self._running(subject).delete()
+        self.subjects -= {subject}
+
+    def fail(self, subject: int, error: Exception) -> None:
+        _fail(self._running(subject), f"{self.work.kind} {subject}", error, FIRST_RETRY)
+        self.subjects -= {subject}
+
+
+@contextmanager
+def claiming(work: Work) -> Iterator[Claims]:
+    claims = Claims(work)
+    with _renewing(claims.held):
+        yield claims
+
+
+def _fail(running: QuerySet[Job], name: str, error: Exception, pause: timedelta) -> None:
+    logger.error("%s failed", name, exc_info=error)
+    _release(running, f"{type(error).__name__}: {error}", pause)
 
 
 def _release(running: QuerySet[Job], error: str, pause: timedelta) -> None:

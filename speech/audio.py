@@ -146,8 +146,8 @@ def mp3_excerpt(source: Source, start_ms: int, end_ms: int) -> bytes:
     return excerpt.getvalue()
 
 
-def read_span(source: Source, start_ms: int, end_ms: int) -> Samples:
-    """Return the samples of a span of an MP3, without decoding what comes before it."""
+def decode_span(source: Source, start_ms: int, end_ms: int) -> Generator[Samples]:
+    """Yield the samples of a span of an MP3, without decoding what comes before it."""
     first: list[float] = []
 
     def frames() -> Iterator[AudioFrame]:
@@ -158,4 +158,4 @@ def read_span(source: Source, start_ms: int, end_ms: int) -> Samples:
 
     samples = np.concatenate([np.empty(0, np.float32), *_mono(frames(), RATE)])
     skip = round((start_ms / 1000 - first[0]) * RATE) if first else 0
-    return samples[skip : skip + (end_ms - start_ms) * RATE // 1000]
+    yield samples[skip : skip + (end_ms - start_ms) * RATE // 1000]

@@ -1,8 +1,5 @@
 """What is measured of a take before it counts."""
 
-import multiprocessing
-import os
-import threading
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -49,14 +46,3 @@ def prepare(file: Path, longest_ms: int, mp3: Path) -> Take:
         return measure(file, longest_ms)
     with mp3.open("wb") as target:
         return measure(file, longest_ms, target)
-
-
-def end_with_parent() -> None:
-    """Have a pool's worker exit when its parent is killed."""
-
-    def wait() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    threading.Thread(target=wait, daemon=True).start()

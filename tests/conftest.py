@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from django.core.cache import cache
 from django.utils import translation
@@ -12,10 +14,19 @@ hypothesis.register_profile(
 hypothesis.load_profile("quick")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def model_cache(tmp_path_factory, worker_id):
+    """One for the whole run and its sites, so that each model is converted and exported once."""
+    base = tmp_path_factory.getbasetemp()
+    folder = (base if worker_id == "master" else base.parent) / "models"
+    os.environ["RIMAY_MODEL_CACHE"] = str(folder)
+    return folder
+
+
 @pytest.fixture(autouse=True)
-def _own_files(settings, tmp_path):
+def _own_files(settings, tmp_path, model_cache):
     settings.MEDIA_ROOT = tmp_path / "files"
-    settings.RIMAY_MODEL_CACHE = tmp_path / "models"
+    settings.RIMAY_MODEL_CACHE = model_cache
     cache.clear()
     with translation.override("en"):
         yield

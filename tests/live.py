@@ -38,7 +38,7 @@ class Site:
         }
         self.env |= {
             "RIMAY_DATA": str(folder / "data"),
-            "RIMAY_MODEL_CACHE": str(folder / "models"),
+            "RIMAY_MODEL_CACHE": os.environ.get("RIMAY_MODEL_CACHE", str(folder / "models")),
             "RIMAY_ASR_MODEL": str(TINY_MODEL),
         }
 

@@ -1,61 +1,52 @@
-"""From a model's name to a recogniser: download it, convert it if need be, and load it."""
+"""From a model's name to a recogniser, on the fastest route that this machine has for it."""
 
-import hashlib
-import tempfile
+import ctypes
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from asr_worker.engine.errors import ModelError
+from asr_worker.engine import network, sources
+from asr_worker.engine.reading import PooledReader, Reader
+from asr_worker.engine.recogniser import Recogniser, Route
+from asr_worker.engine.sources import Source
+from speech import processes
 
-if TYPE_CHECKING:
-    from asr_worker.engine.ctc import Recogniser
-
-FAIRSEQ_CHECKPOINT = "checkpoint_best.pt"
-
-
-def _converted(checkpoint: Path, cache: Path) -> Path:
-    from asr_worker.engine import fairseq
-
-    file = checkpoint.resolve()
-    identity = f"{file} {file.stat().st_size} {file.stat().st_mtime_ns}"
-    folder = cache / hashlib.sha256(identity.encode()).hexdigest()[:24]
-    if not folder.exists():
-        cache.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=cache) as scratch:
-            fairseq.convert(file, Path(scratch, "model"))
-            if not folder.exists():
-                Path(scratch, "model").rename(folder)
-    return folder
+_MOST_DECODERS = 16
 
 
-def _transformers_source(name: str, cache: Path) -> str | Path:
-    from huggingface_hub import snapshot_download
-
-    path = Path(name).expanduser()
-    if path.is_file():
-        return _converted(path, cache)
-    if path.is_dir():
-        folder = path
-    elif path.is_absolute() or name.startswith("."):
-        raise ModelError("there is no such file or folder")
-    else:
-        folder = Path(snapshot_download(name, allow_patterns=[FAIRSEQ_CHECKPOINT, "config.json"]))
-    if (folder / FAIRSEQ_CHECKPOINT).exists():
-        return _converted(folder / FAIRSEQ_CHECKPOINT, cache)
-    return path if path.is_dir() else name
-
-
-def load_recogniser(name: str, cache: Path) -> "Recogniser":
-    """Load a Hugging Face id, a folder or a fairseq checkpoint. Conversions are kept in `cache`."""
+def _has_gpu() -> bool:
+    """Ask torch only where there is a driver: importing it takes seconds and 600 MB."""
     try:
-        source = _transformers_source(name, cache)
-        from asr_worker.engine.ctc import Recogniser
+        ctypes.CDLL("libcuda.so.1")
+    except OSError:
+        return False
+    import torch
 
-        return Recogniser(source)
-    except ModuleNotFoundError as error:
-        message = f"{name} needs {error.name}: install Rimay with its `asr` extra"
-        raise ModelError(message) from error
-    # The hub client, transformers and torch share no base class for what can go wrong here.
-    except Exception as error:
-        why = " ".join(str(error).split())[:300] or type(error).__name__
-        raise ModelError(f"the model {name} cannot be used: {why}") from error
+    return torch.cuda.is_available()
+
+
+def _route(source: Source, cache: Path, has_gpu: bool) -> Route:
+    if network.describes(source.config) and not has_gpu:
+        from asr_worker.engine.cpu import OnCpu
+
+        return OnCpu(source, cache)
+
+    import torch
+
+    from asr_worker.engine.gpu import OnGpu
+    from asr_worker.engine.original import Original
+    from asr_worker.engine.whisper import Whisper
+
+    device = torch.device("cuda" if has_gpu else "cpu")
+    if source.config.get("model_type") == "whisper":
+        return Whisper(source, device)
+    if network.describes(source.config):
+        return OnGpu(Original(source), device)
+    return Original(source, device_map=device)
+
+
+def load_recogniser(name: str, cache: Path) -> Recogniser:
+    """Load a Hugging Face id, a folder or a fairseq checkpoint. What is made stays in `cache`."""
+    with sources.explained(name):
+        source, has_gpu = sources.locate(name, cache), _has_gpu()
+        decoders = min(max(processes.cores() - 2, 1), _MOST_DECODERS)
+        reader = PooledReader(decoders) if has_gpu else Reader()
+        return Recogniser(_route(source, cache, has_gpu), reader, source.version)

@@ -1,4 +1,4 @@
-"""From a CTC model's frames to words with times and confidence."""
+"""Words with times and confidence, and how a CTC model's frames become them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,7 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from asr_worker.engine.errors import ModelError
+from asr_worker.engine.stretches import Frames
+from speech.pauses import FRAME_MS
 from speech.spelling import tidy
+
+Numbers = NDArray[np.float32]
 
 
 @dataclass(frozen=True)
@@ -21,32 +26,68 @@ def sentence(words: Sequence[Word]) -> str:
     return " ".join(word.text for word in words)
 
 
-def read_frames(
-    best: NDArray[np.int64],
-    probability: NDArray[np.float32],
-    spellings: Sequence[str],
-    frame_ms: float,
-) -> list[Word]:
-    """Collapse each frame's best symbol into words.
+def timed_word(text: str, places: Frames, confidence: float) -> Word:
+    """A word that seems to reach across a removed silence lies on the side that has most of it."""
+    if places[-1] - places[0] > 2 * len(places):
+        places = max(np.split(places, np.flatnonzero(np.diff(places) > 2) + 1), key=len)
+    start, end = int(places[0]) * FRAME_MS, (int(places[-1]) + 1) * FRAME_MS
+    return Word(tidy(text).lower(), start, end, round(confidence, 3))
+
+
+def probabilities(logits: Numbers) -> Numbers:
+    raised = np.exp(logits - logits.max(axis=1, keepdims=True))
+    return np.asarray(raised / raised.sum(axis=1, keepdims=True))
+
+
+@dataclass(frozen=True)
+class Symbols:
+    """Each frame's best symbol, how likely it is, and the frame's place in the file."""
+
+    best: NDArray[np.int64]
+    probability: Numbers
+    places: Frames
+
+    @classmethod
+    def placed(cls, best: NDArray[np.int64], probability: Numbers, places: Frames) -> "Symbols":
+        """Spread a model's frames over a stretch's places, and drop those of its context."""
+        if not np.isfinite(probability).all():
+            raise ModelError("the model's arithmetic overflowed on this audio")
+        places = places[np.arange(len(best)) * len(places) // len(best)]
+        own = places >= 0
+        return cls(best[own], probability[own], places[own])
+
+    @classmethod
+    def of(cls, logits: Numbers, places: Frames) -> "Symbols":
+        return cls.placed(logits.argmax(axis=1), probabilities(logits).max(axis=1), places)
+
+
+def read_frames(parts: Sequence[Symbols], spellings: Sequence[str]) -> list[Word]:
+    """Collapse consecutive stretches into words as one, so that a word may cross a cut.
 
     `spellings` holds what each symbol writes: nothing for the blank, and a leading space for one
     that begins a new word. A word is as sure as its least sure letter.
     """
+    if not parts:
+        return []
+    best = np.concatenate([part.best for part in parts])
+    places = np.concatenate([part.places for part in parts])
     starts = np.flatnonzero(np.diff(best, prepend=-1))
-    groups: list[list[tuple[str, int, int]]] = [[]]
-    for start, end in zip(starts.tolist(), [*starts[1:].tolist(), len(best)], strict=False):
-        spelling = spellings[best[start]]
-        if spelling.startswith(" "):
-            groups.append([])
-        if letters := spelling.strip():
-            groups[-1].append((letters, start, end))
+    ends = np.append(starts[1:], len(best))
+    peaks = np.maximum.reduceat(np.concatenate([part.probability for part in parts]), starts)
+
+    written = [spellings[symbol] for symbol in best[starts].tolist()]
+    word_number = np.cumsum([each[:1] == " " for each in written])
+    letters = np.flatnonzero([each not in ("", " ") for each in written])
+    if not len(letters):
+        return []
+    firsts = np.flatnonzero(np.diff(word_number[letters], prepend=-1))
+    lasts = np.append(firsts[1:], len(letters)) - 1
     return [
-        Word(
-            text=tidy("".join(letters for letters, _, _ in group)).lower(),
-            start_ms=round(group[0][1] * frame_ms),
-            end_ms=round(group[-1][2] * frame_ms),
-            confidence=round(min(float(probability[a:b].max()) for _, a, b in group), 3),
+        timed_word("".join(written[first : last + 1]), places[starts[first] : ends[last]], least)
+        for first, last, least in zip(
+            letters[firsts].tolist(),
+            letters[lasts].tolist(),
+            np.minimum.reduceat(peaks[letters], firsts).tolist(),
+            strict=True,
         )
-        for group in groups
-        if group
     ]

@@ -7,6 +7,7 @@ import threading
 import time
 
 from rimay.cli import use_settings
+from speech.processes import cores
 
 GRACE_SECONDS = 5
 
@@ -22,7 +23,7 @@ def _die_with_parent() -> None:
 def _web(descriptor: str) -> None:
     from gunicorn.app.wsgiapp import run
 
-    workers = min(os.cpu_count() or 1, 4)
+    workers = min(cores(), 4)
     sys.argv = [
         *("gunicorn", "rimay.wsgi", "--bind", f"fd://{descriptor}", "--preload"),
         *("--workers", str(workers), "--threads", "16", "--log-level", "warning"),

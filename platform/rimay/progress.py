@@ -1,10 +1,11 @@
 """How far the collection has come, for the home page, the coordinator and `rimay status`."""
 
+from dataclasses import asdict
 from typing import Any
 
 from django.db.models import Count, F, Q, Sum
 
-from asr_worker import work
+from asr_worker import pace, work
 from community.models import Language
 from jobs import queue
 from recordings.models import DISCARDED, Kind, Recording, Segment
@@ -34,17 +35,19 @@ def collected(language: Language) -> dict[str, int]:
 def status(language: Language) -> dict[str, Any]:
     recordings = Recording.objects.filter(language=language)
     model, latest = work.current_model(), publishing.served(language).first()
+    backlog = pace.backlog(model)
     return {
         "language": language.code,
         "prompts": offered(language).count(),
         **recordings.aggregate(recordings=Count("pk"), speakers=Count("speaker", distinct=True)),
         "queues": {
             "listening": queues.awaiting_listeners(language).count(),
-            "drafting": work.undrafted().count(),
+            "drafting": backlog.segments,
             "writing": queues.awaiting_text(language, Segment.Text.MISSING).count(),
             "reviewing": queues.awaiting_text(language, Segment.Text.PROPOSED).count(),
             "reports": reports.open_reports(language).count(),
         },
+        "drafting": asdict(backlog),
         "jobs": queue.counts(),
         "model": {"name": model.name, "state": model.state, "error": model.error},
         "release": latest.number if latest else None,

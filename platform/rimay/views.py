@@ -59,7 +59,7 @@ def overview(request: HttpRequest, actor: Actor) -> HttpResponse:
 @page_for(Role.COORDINATOR)
 def try_again(request: HttpRequest, actor: Actor) -> HttpResponse:
     queue.retry_failed()
-    work.try_model_now()
+    work.try_now(work.current_model())
     messages.success(request, _("Trying again."))
     return redirect("overview")
 

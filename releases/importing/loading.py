@@ -2,10 +2,9 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future, ProcessPoolExecutor
+from concurrent.futures import Executor, Future
 from dataclasses import dataclass
 from itertools import islice
-from multiprocessing import get_context
 from pathlib import Path
 from uuid import UUID
 
@@ -23,7 +22,7 @@ from releases.importing.entries import Entry, Problem, read_entries
 from releases.importing.rows import Cast, annotate
 from releases.splits import Assigned
 from releases.workspace import workspace
-from speech import archives, takes
+from speech import archives, processes, takes
 from speech.errors import InputError
 from speech.pauses import LONGEST_PIECE_MS
 from validation.models import Transcript
@@ -201,9 +200,7 @@ def import_corpus(
     with (
         workspace("import") as scratch,
         archives.unpacked(path, scratch) as files,
-        ProcessPoolExecutor(
-            mp_context=get_context("spawn"), initializer=takes.end_with_parent
-        ) as pool,
+        processes.pool(processes.cores()) as pool,
     ):
         source, _ = Source.objects.get_or_create(
             name=corpus_name(path), is_redistributable=is_redistributable

@@ -45,6 +45,28 @@ def test_workers_that_race_do_a_job_once():
     assert calls == [7]
 
 
+@pytest.mark.django_db(transaction=True)
+def test_of_workers_that_take_a_job_for_themselves_one_gets_it():
+    assert sorted(race(*[lambda: queue.Claims(NOTE).take(7)] * 6)) == [False] * 5 + [True]
+
+
+@pytest.mark.django_db(transaction=True)
+def test_taken_jobs_are_kept_while_their_worker_lives_and_then_tried_alone(monkeypatch):
+    monkeypatch.setattr(queue, "LEASE", timedelta(seconds=0.6))
+    with queue.claiming(NOTE) as claims:
+        assert [claims.take(subject) for subject in (1, 2, 1)] == [True, True, False]
+        claims.finish(1)
+        time.sleep(1)
+        queue.sweep()
+        assert queue.counts() == {"note": {"running": 1}}
+    time.sleep(0.7)
+    queue.sweep()
+    assert not queue.Claims(NOTE).take(2)
+    queue.run(Job.objects.get().pk)
+    assert calls == [2]
+    assert queue.Claims(NOTE).take(2)
+
+
 def test_a_job_is_queued_once_until_it_is_done():
     assert queued(1) == queued(1)
     queue.run(queued(1))

@@ -113,6 +113,7 @@ def test_the_mp3_drops_the_uploads_tags():
 def test_a_span_is_read_from_the_right_place(start, end):
     whole = np.concatenate([sounds.voice(1) for _ in range(47)])
     mp3 = mp3_of(sounds.encoded(whole))
-    assert np.corrcoef(audio.read_span(mp3, start, end), whole[start * 16 : end * 16])[0, 1] > 0.99
+    (span,) = audio.decode_span(mp3, start, end)
+    assert np.corrcoef(span, whole[start * 16 : end * 16])[0, 1] > 0.99
     excerpt = sounds.decoded(audio.mp3_excerpt(mp3, start, end))
     assert 0 <= len(excerpt) / 16 - (end - start) < 250

@@ -1,18 +1,20 @@
 import sys
 from argparse import ArgumentParser
-from collections.abc import Iterator
+from collections.abc import Iterable
 from contextlib import ExitStack
+from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from django.conf import settings
 from django.core.management import BaseCommand
 from tqdm import tqdm
 
 from asr_worker.engine.loading import load_recogniser
+from asr_worker.engine.recogniser import Recogniser
 from asr_worker.engine.words import sentence
-from speech import archives, audio, corpus, pauses, tables
+from speech import archives, audio, corpus, tables
 from speech.errors import InputError
 
 
@@ -30,40 +32,42 @@ class Command(BaseCommand):
     ) -> None:
         for source in sources:
             source.stat()
-        clips = _clips(sources)
-        if (first := next(clips, None)) is None:
-            raise InputError(f"there is no audio in {', '.join(map(str, sources))}")
-        if output and output.exists() and not _is_earlier_output(output, sources):
-            raise InputError(f"{output} exists and is not an earlier output: choose another name")
-        recogniser = load_recogniser(model, settings.RIMAY_MODEL_CACHE)
-
-        sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
-        failures = 0
         with ExitStack() as stack:
+            # Clips are read ahead, so every archive stays unpacked until the end.
+            clips = (
+                clip
+                for source in sources
+                for clip in corpus.clips_in(stack.enter_context(archives.unpacked(source)))
+            )
+            if (first := next(clips, None)) is None:
+                raise InputError(f"there is no audio in {', '.join(map(str, sources))}")
+            if output and output.exists() and not _is_earlier_output(output, sources):
+                message = f"{output} exists and is not an earlier output: choose another name"
+                raise InputError(message)
+            recogniser = load_recogniser(model, settings.RIMAY_MODEL_CACHE)
+            sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
             table = (
                 stack.enter_context(output.open("w", encoding="utf-8")) if output else sys.stdout
             )
-            tables.write_row(table, ["path", "sentence"])
-            for clip in tqdm(chain([first], clips), unit=" clips", disable=None):
-                try:
-                    pieces = pauses.cut_at_pauses(audio.decode(clip.file))
-                    words = [
-                        word for piece in pieces for word in recogniser.recognise(piece.samples)
-                    ]
-                except (InputError, OSError) as error:
-                    failures += 1
-                    tqdm.write(f"{clip.name}: {error}", sys.stderr)
-                else:
-                    tables.write_row(table, [clip.name, sentence(words)])
-                    table.flush()
+            failures = _write(recogniser, chain([first], clips), table)
+        if options["verbosity"] > 1 or sys.stderr.isatty():
+            self.stderr.write(f"Ran on {recogniser.route.name}", style_func=str)
         if failures:
             raise InputError(f"{failures} files could not be read; the others are in the table")
 
 
-def _clips(sources: list[Path]) -> Iterator[corpus.Clip]:
-    for source in sources:
-        with archives.unpacked(source) as files:
-            yield from corpus.clips_in(files)
+def _write(recogniser: Recogniser, clips: Iterable[corpus.Clip], table: TextIO) -> int:
+    """Write a row for each clip, and return how many failed."""
+    tables.write_row(table, ["path", "sentence"])
+    sounds, failures = ((clip.name, partial(audio.decode, clip.file)) for clip in clips), 0
+    for name, words in tqdm(recogniser.transcribe(sounds), unit=" clips", disable=None):
+        if isinstance(words, Exception):
+            failures += 1
+            tqdm.write(f"{name}: {words}", sys.stderr)
+        else:
+            tables.write_row(table, [name, sentence(words)])
+            table.flush()
+    return failures
 
 
 def _is_earlier_output(output: Path, sources: list[Path]) -> bool:

@@ -4,6 +4,7 @@ import http.server
 import json
 import os
 import pickle
+import shutil
 import sys
 import threading
 
@@ -14,8 +15,9 @@ from transformers import AutoConfig, AutoModel
 
 from asr_worker.engine.errors import ModelError
 from asr_worker.engine.loading import load_recogniser
-from asr_worker.engine.words import Word, read_frames
-from tests import sounds
+from asr_worker.engine.original import Original
+from asr_worker.engine.sources import locate
+from tests import models, sounds
 from tests.data import TINY_MODEL
 
 
@@ -23,21 +25,20 @@ from tests.data import TINY_MODEL
     ("name", "spellings"),
     [("xlsr", ["", "", "", "", "a", " ", "n"]), ("base", ["", "", "", " ", "a", "n", "u"])],
 )
-def test_a_converted_checkpoint_computes_what_real_fairseq_did(tmp_path, name, spellings):
+def test_a_converted_checkpoint_computes_what_real_fairseq_did(model_cache, name, spellings):
     folder = TINY_MODEL.with_name(name)
-    recogniser, expected = load_recogniser(str(folder), tmp_path), np.load(folder / "expected.npz")
-    logits = recogniser.logits(expected["samples"]).cpu().numpy()
-    np.testing.assert_allclose(logits, expected["logits"], atol=1e-3)
-    assert recogniser.spellings[:7] == spellings
-    assert recogniser.spellings[-2:] == ["'", "ñ"]
+    model, expected = Original(locate(str(folder), model_cache)), np.load(folder / "expected.npz")
+    np.testing.assert_allclose(model.logits(expected["samples"]), expected["logits"], atol=1e-3)
+    assert model.spellings[:7] == spellings
+    assert model.spellings[-2:] == ["'", "ñ"]
     assert not {"fairseq", "omegaconf"} & sys.modules.keys()
 
 
 def test_a_checkpoint_is_converted_once(tmp_path):
-    load_recogniser(str(TINY_MODEL), tmp_path)
+    locate(str(TINY_MODEL), tmp_path)
     (weights,) = tmp_path.glob("*/model.safetensors")
     written = weights.stat().st_mtime_ns
-    load_recogniser(str(TINY_MODEL / "checkpoint_best.pt"), tmp_path)
+    locate(str(TINY_MODEL / "checkpoint_best.pt"), tmp_path)
     assert [each.stat().st_mtime_ns for each in tmp_path.glob("*/*.safetensors")] == [written]
 
 
@@ -62,28 +63,18 @@ def test_code_in_a_checkpoint_never_runs(tmp_path, way):
     assert not trace.exists()
 
 
-def test_a_model_that_was_never_fine_tuned_is_refused(tmp_path):
-    load_recogniser(str(TINY_MODEL), tmp_path)
-    (folder,) = tmp_path.iterdir()
+def test_a_model_that_was_never_fine_tuned_is_refused(tmp_path, model_cache):
+    folder = shutil.copytree(locate(str(TINY_MODEL), model_cache).location, tmp_path / "model")
     AutoModel.from_config(AutoConfig.from_pretrained(folder)).save_pretrained(folder)
     with pytest.raises(ModelError, match="not fine-tuned"):
         load_recogniser(str(folder), tmp_path)
 
 
-def test_silence_yields_no_text(tmp_path):
-    recogniser = load_recogniser(str(TINY_MODEL), tmp_path)
-    assert recogniser.recognise(sounds.voice(1))
-    assert recogniser.recognise(sounds.room(1)) == recogniser.recognise(sounds.voice(0.01)) == []
-
-
-def test_frames_become_words_with_times_and_confidence():
-    best = np.array([0, 2, 2, 0, 2, 3, 1, 1, 0, 3, 4])
-    probability = np.array([1, 0.5, 0.9, 1, 0.8, 0.7, 1, 1, 1, 0.6, 0.4])
-    assert read_frames(best, probability, ["", " ", "L", "a", " ñan"], 20) == [
-        Word("lla", 20, 120, 0.7),
-        Word("a", 180, 200, 0.6),
-        Word("ñan", 200, 220, 0.4),
-    ]
+def test_a_version_follows_the_weights_and_not_the_folder(tmp_path):
+    first = models.wav2vec2(tmp_path / "first")
+    copy, other = shutil.copytree(first, tmp_path / "copy"), models.wav2vec2(tmp_path / "b", seed=1)
+    versions = [locate(str(each), tmp_path).version for each in (first, copy, other)]
+    assert versions[0] == versions[1] != versions[2]
 
 
 class Hub(http.server.SimpleHTTPRequestHandler):

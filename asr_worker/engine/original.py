@@ -1,0 +1,43 @@
+"""Any CTC model as transformers runs it: the measure of an export, and the route without one."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import torch
+from transformers import AutoFeatureExtractor, AutoModelForCTC
+
+from asr_worker.engine import pretrained
+from asr_worker.engine.sources import Source
+from asr_worker.engine.stretches import CTC_CUTTING, Stretch
+from asr_worker.engine.words import Numbers, Symbols, Word, read_frames
+from speech.audio import RATE, Samples
+
+
+class Original:
+    name = "transformers fp32"
+    cutting = CTC_CUTTING
+    ahead_ms = 0
+
+    def __init__(self, source: Source, **settings: Any) -> None:
+        model = pretrained.load_whole(AutoModelForCTC, source, **settings)
+        self.model = model.eval()
+        self.features = AutoFeatureExtractor.from_pretrained(
+            source.location, trust_remote_code=False
+        )
+        self.spellings = pretrained.spellings(source, model.config)
+
+    @torch.inference_mode()
+    def logits(self, samples: Samples) -> Numbers:
+        inputs = self.features(samples, sampling_rate=RATE, return_tensors="pt")
+        logits: Numbers = self.model(**inputs.to(self.model.device)).logits[0].cpu().numpy()
+        return logits
+
+    def _hear(self, stretch: Stretch) -> Symbols:
+        return Symbols.of(self.logits(stretch.samples), stretch.places)
+
+    def start(self, stretch: Stretch) -> Callable[[], Symbols]:
+        return partial(self._hear, stretch)
+
+    def words(self, heard: list[Symbols]) -> list[Word]:
+        return read_frames(heard, self.spellings)

@@ -1,0 +1,1 @@
+"""Fine-tuning. Like the engine, it knows no Django."""
