@@ -22,7 +22,7 @@ lint: .venv/installed-dev
 
 # Needs GNU gettext.
 messages: .venv/installed-dev
-	$(BIN)/rimay makemessages --all --no-location --no-obsolete --no-wrap --ignore tests --ignore benchmarks
+	$(BIN)/rimay makemessages --locale es --locale qxp --no-location --no-obsolete --no-wrap --ignore tests --ignore benchmarks
 	$(BIN)/rimay compilemessages --ignore .venv
 
 # Without npm, the accessibility tests skip.

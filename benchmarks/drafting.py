@@ -128,6 +128,7 @@ def speeds(model: Path, scratch: Path, corpus: Path, seconds: float, is_first: b
 def waits_for_a_draft(model: Path, scratch: Path) -> list[float]:
     site = site_in(scratch, model)
     site.run("import_prompts", DATA / "qxp-prompts/questions.txt", "--kind", "question")
+    site.run("import_prompts", DATA / "qxp-prompts/sentences.txt")
     speech = np.concatenate([sounds.decoded(file) for file in sorted((RADIO / "clips").iterdir())])
     waits = []
     with sync_playwright() as playwright:

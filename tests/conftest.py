@@ -52,3 +52,5 @@ def site(tmp_path):
     site = Site(tmp_path)
     yield site
     site.stop()
+    if site.log.exists():
+        print(site.log.read_text())

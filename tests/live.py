@@ -90,5 +90,3 @@ class Site:
         if self.process and self.process.poll() is None:
             self.process.terminate()
             self.process.wait(30)
-        if self.log.exists():
-            print(self.log.read_text())

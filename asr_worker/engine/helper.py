@@ -1,5 +1,7 @@
 """A process that holds the original, so that torch and its memory go when the check is over."""
 
+import ctypes
+import logging
 import tempfile
 from collections.abc import Callable
 from concurrent.futures.process import BrokenProcessPool
@@ -16,8 +18,8 @@ if TYPE_CHECKING:
     from asr_worker.engine.original import Original
 
 Result = TypeVar("Result")
+_M_MMAP_THRESHOLD = -3
 _SMALL_PARTS = (
-    "wav2vec2.masked_spec_embed",
     "wav2vec2.feature_extractor",
     "wav2vec2.feature_projection",
     "wav2vec2.encoder.pos_conv_embed",
@@ -30,11 +32,17 @@ _SMALL_PARTS = (
 def _original(source: Source, scratch: str) -> "Original":
     from asr_worker.engine.original import Original
 
+    # Left to itself, glibc keeps the memory of every layer that has been read and dropped.
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+        mallopt(_M_MMAP_THRESHOLD, 2**20)
     if source.language:  # An adapter can be loaded only into layers that are in memory.
         return Original(source)
     # Each layer is read from disk as it is needed.
     places = dict.fromkeys(_SMALL_PARTS, "cpu") | {"wav2vec2.encoder.layers": "disk"}
-    return Original(source, device_map=places, offload_folder=scratch)
+    logging.getLogger("accelerate").setLevel(logging.ERROR)
+    # Masking is for training, and would add a weight that has no place here.
+    unmasked = {"mask_time_prob": 0.0, "mask_feature_prob": 0.0}
+    return Original(source, device_map=places, offload_folder=scratch, **unmasked)
 
 
 def _load(source: Source, scratch: str) -> None:

@@ -27,7 +27,7 @@ def catalogues(tmp_path_factory):
     needs(shutil.which("xgettext"), "GNU gettext")
     copy = tmp_path_factory.mktemp("messages") / "copy"
     shutil.copytree(ROOT, copy, ignore=shutil.ignore_patterns(".*", "tests", "benchmarks", "docs"))
-    command = [sys.executable, "manage.py", "makemessages", "--all", "--no-obsolete"]
+    command = [sys.executable, "manage.py", "makemessages", "-les", "-lqxp", "--no-obsolete"]
     subprocess.run([*command, "--settings", "rimay.settings"], cwd=copy, check=True)
     return {
         code: polib.pofile(str(copy / f"locale/{code}/LC_MESSAGES/django.po"))
