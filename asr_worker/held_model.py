@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from django.conf import settings
 from django.utils import timezone
 
+from asr_worker import work
 from asr_worker.engine.errors import ModelError
 from asr_worker.engine.loading import load_recogniser
 from asr_worker.engine.recogniser import Recogniser
@@ -41,8 +42,9 @@ def load(model_id: int) -> None:
     """Load a model and announce its version, upon which other workers load it again."""
     current = DraftingModel.objects.filter(pk=model_id, is_current=True)
     if (model := current.first()) and (recogniser := recogniser_of(model)) and _held:
-        _held.version = recogniser.version
-        current.update(state=DraftingModel.State.READY, error="", version=recogniser.version)
+        _held.version = model.version = recogniser.version
+        current.update(state=DraftingModel.State.READY, error="", version=model.version)
+        work.offer_shift(model)
 
 
 def load_at_start() -> None:

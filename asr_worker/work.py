@@ -61,13 +61,17 @@ def most_urgent(model: DraftingModel, number: int) -> list[int]:
     return []
 
 
+def offer_shift(model: DraftingModel) -> None:
+    """While segments wait, keep one shift on offer to whichever worker is free."""
+    shifts = dict(SHIFT.jobs.filter(state__in=UNFINISHED).values_list("subject", "state"))
+    if Job.State.QUEUED not in shifts.values() and most_urgent(model, 1):
+        SHIFT.enqueue(next(number for number in count() if number not in shifts))
+
+
 def find_work() -> None:
-    """Keep one shift on offer to whichever worker is free, or else try the model when it is due."""
     model = current_model()
     if model.state == DraftingModel.State.READY:
-        shifts = dict(SHIFT.jobs.filter(state__in=UNFINISHED).values_list("subject", "state"))
-        if Job.State.QUEUED not in shifts.values() and most_urgent(model, 1):
-            SHIFT.enqueue(next(number for number in count() if number not in shifts))
+        offer_shift(model)
     elif timezone.now() - model.checked_at > TRY_MODEL_AGAIN:
         try_now(model)
 

@@ -95,7 +95,7 @@ def worker(model: Path, scratch: Path, corpus: Path) -> tuple[Cost, str]:
     """From the moment that the site answers, with its workers still starting, to the last draft."""
     site = site_in(scratch, model)
     site.run("import_corpus", corpus, "--kind", "question")
-    wanted = site.rows("SELECT count(*) FROM recordings_segment")
+    wanted = [(site.status()["queues"]["drafting"],)]
     try:
         site.start()
         with measured() as cost:
