@@ -81,6 +81,7 @@ def main(clips: Path, scratch: Path) -> None:
         sounds = ((file, partial(audio.decode, file)) for file in files)
         return [sentence(words) for _, words in recogniser.transcribe(sounds)]
 
+    ours(distinct)
     alone = [text for file in distinct for text in ours([file])]
     differing = sum(a != b for a, b in zip(ours(files), alone * COPIES, strict=True))
     own = median(timed(partial(ours, files)) for _ in range(3))

@@ -10,8 +10,9 @@ from torch import Tensor
 from asr_worker.engine.original import Original
 from asr_worker.engine.packed import FRAMES_A_STRETCH, Packed
 from asr_worker.engine.stretches import CTC_CUTTING, Stretch, normalised
-from asr_worker.engine.words import Symbols, Word, read_frames
-from speech.pauses import FRAME_MS
+from asr_worker.engine.words import Numbers, Symbols, Word, read_frames
+from speech.audio import Samples
+from speech.pauses import FRAME, FRAME_MS
 
 # In frames. The smallest holds the longest stretch, and a larger than the largest is no faster.
 SMALLEST, LARGEST = 1_024, 16_384
@@ -60,14 +61,16 @@ class OnGpu:
     def ahead_ms(self) -> int:
         return 3 * self.capacity * FRAME_MS
 
+    def _logits(self, sounds: list[Samples], capacity: int) -> Tensor:
+        inputs = list(map(normalised, sounds)) if self.normalises else sounds
+        return self.packed.logits(inputs, capacity).float()
+
+    def logits(self, samples: Samples) -> Numbers:
+        return self._logits([samples], SMALLEST)[: len(samples) // FRAME - 1].cpu().numpy()
+
     def _run(self, entries: list[_Entry]) -> None:
-        sounds = [entry.stretch.samples for entry in entries]
-        logits = self.packed.logits(
-            list(map(normalised, sounds)) if self.normalises else sounds, self.capacity
-        )
-        probability, best = (
-            each.to("cpu", non_blocking=True) for each in logits.float().softmax(1).max(1)
-        )
+        logits = self._logits([entry.stretch.samples for entry in entries], self.capacity)
+        probability, best = (each.to("cpu", non_blocking=True) for each in logits.softmax(1).max(1))
         arrival = torch.cuda.current_stream().record_event() if logits.is_cuda else None
         start = 0
         for entry in entries:

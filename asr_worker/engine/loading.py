@@ -31,7 +31,7 @@ def _route(source: Source, cache: Path, has_gpu: bool) -> Route:
 
     import torch
 
-    from asr_worker.engine.gpu import OnGpu
+    from asr_worker.engine.checked_gpu import CheckedGpu
     from asr_worker.engine.original import Original
     from asr_worker.engine.whisper import Whisper
 
@@ -39,7 +39,7 @@ def _route(source: Source, cache: Path, has_gpu: bool) -> Route:
     if source.config.get("model_type") == "whisper":
         return Whisper(source, device)
     if network.describes(source.config):
-        return OnGpu(Original(source), device)
+        return CheckedGpu(Original(source), device)
     return Original(source, device_map=device)
 
 

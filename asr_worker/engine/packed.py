@@ -5,6 +5,7 @@ buffer has one size however full it is, so the same kernels run and round the sa
 """
 
 from collections.abc import Sequence
+from copy import deepcopy
 from itertools import accumulate, pairwise
 from typing import cast
 
@@ -25,14 +26,15 @@ _OVERHANG = 400 - FRAME
 
 
 class Packed:
-    """A model ready for buffers. It takes over the weights of `model`."""
+    """A copy of a model, ready for buffers."""
 
     def __init__(self, model: Module, device: torch.device) -> None:
         self.device = device
         self.dtype = torch.float16 if device.type == "cuda" else torch.float32
         positions = model.wav2vec2.encoder.pos_conv_embed.conv
+        # Before the copy, which would share the class that holds the parametrization.
         torch.nn.utils.parametrize.remove_parametrizations(positions, "weight")
-        self.model = model.requires_grad_(False).to(device, self.dtype)
+        self.model = deepcopy(model).requires_grad_(False).to(device, self.dtype)
         self.gap = positions.kernel_size[0] // 2
         self.has_flash = (
             device.type == "cuda"

@@ -9,6 +9,7 @@ import torch
 from rapidfuzz.distance import Levenshtein
 
 from asr_worker.engine import export, gpu
+from asr_worker.engine.checked_gpu import CheckedGpu
 from asr_worker.engine.errors import ModelError
 from asr_worker.engine.loading import load_recogniser
 from asr_worker.engine.original import Original
@@ -89,6 +90,22 @@ def test_running_out_of_memory_shrinks_the_batch_and_loses_nothing(tmp_path, mon
     route.capacity = gpu.LARGEST
     assert all_words(recogniser, clips) == expected
     assert route.capacity == 2 * gpu.SMALLEST
+
+
+@pytest.mark.parametrize("fault", [None, "overflow", "no kernel"])
+def test_packed_batches_are_used_only_if_they_agree_with_the_original(tmp_path, fault):
+    source, clips = source_of(tmp_path, "xlsr"), [sounds.voice(each, 0) for each in (1, 9, 2)]
+    route = CheckedGpu(Original(source), DEVICE)
+    head = route.packed.packed.model.lm_head
+    if fault:
+        head.weight.data = head.weight * torch.inf if fault == "overflow" else head.weight[:, :1]
+    heard, expected = (
+        list(map(sentence, all_words(Recogniser(each, Reader(), ""), clips)))
+        for each in (route, Original(source))
+    )
+    assert ("disagrees" if fault else "packed") in route.name
+    assert route.name.startswith("packed") != bool(fault)
+    assert Levenshtein.normalized_distance(" ".join(heard), " ".join(expected)) < 0.03
 
 
 def test_decoding_in_other_processes_keeps_the_order_and_lets_a_bad_file_fail_alone(tmp_path):
