@@ -26,7 +26,8 @@ _SHORTEST_VOICE = 160 // FRAME_MS
 _BANDS_HZ = (200, 1_500, 7_000)
 _STEADY_DB = 8
 _BELOW_VOICE_DB = 10
-_MARGIN = 120 // FRAME_MS
+# Speech begins more sharply than it ends.
+_BEFORE_SPEECH, _AFTER_SPEECH = 60 // FRAME_MS, 100 // FRAME_MS
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,7 @@ def _widened(marks: NDArray[np.bool_], before: int, after: int) -> NDArray[np.bo
 
 
 def sounding(samples: Samples) -> NDArray[np.bool_]:
-    """Tell for every 20 ms whether it may hold speech, or lies within 120 ms of some.
+    """Tell for every 20 ms whether it may hold speech, or lies right beside some.
 
     Silence is told by being steady. Being quiet is not enough: so is a second, distant speaker.
     """
@@ -88,7 +89,7 @@ def sounding(samples: Samples) -> NDArray[np.bool_]:
         is_steady | (loudest < _QUIETEST_VOICE_DB - 10)
     )
     silent = _widened(np.pad(is_pause, (0, _PAUSE - 1)), 0, _PAUSE - 1)
-    return _widened(~silent, _MARGIN, _MARGIN)
+    return _widened(~silent, _BEFORE_SPEECH, _AFTER_SPEECH)
 
 
 def quietest(samples: Samples, earliest: int, latest: int) -> int:

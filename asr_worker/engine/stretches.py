@@ -22,7 +22,7 @@ class Cutting:
     context_ms: int
 
 
-CTC_CUTTING = Cutting(longest_ms=12_000, context_ms=400)
+CTC_CUTTING = Cutting(longest_ms=12_000, context_ms=200)
 
 
 @dataclass(frozen=True)
