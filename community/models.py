@@ -1,11 +1,15 @@
 import secrets
 import uuid
+from itertools import starmap
 
 from django.contrib.auth.models import AbstractUser
 from django.core.validators import MaxValueValidator
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+
+from speech import convention
+from speech.convention import Convention, Rule
 
 
 class Language(models.Model):
@@ -36,6 +40,33 @@ class Language(models.Model):
     @property
     def special_letters(self) -> list[str]:
         return sorted(set(self.alphabet) - set(" abcdefghijklmnopqrstuvwxyz"), reverse=True)
+
+    def convention(self, *proposed: Rule) -> Convention:
+        rules = self.spelling_rules.values_list("scope", "written", "becomes")
+        return Convention([*starmap(Rule, rules), *proposed], self.alphabet)
+
+
+class SpellingRule(models.Model):
+    class Scope(models.TextChoices):
+        WORD = convention.WORD, _("A whole word")
+        START = convention.START, _("The start of a word")
+        END = convention.END, _("The end of a word")
+        ANYWHERE = convention.ANYWHERE, _("Letters anywhere in a word")
+
+    language = models.ForeignKey(
+        Language, models.CASCADE, related_name="spelling_rules", db_index=False
+    )
+    scope = models.CharField(max_length=10, choices=Scope)
+    written = models.CharField(max_length=60)
+    becomes = models.CharField(max_length=60)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["language", "scope", "written"], name="one_rule")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.written} → {self.becomes}"
 
 
 class Account(AbstractUser):

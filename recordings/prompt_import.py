@@ -1,5 +1,6 @@
 """Load prompts from a file, for the command and the page alike."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from django.db import transaction
@@ -57,18 +58,28 @@ def _rows(content: bytes, name: str) -> list[Row]:
     return rows
 
 
+def _first_spellings(language: Language, kind: Kind) -> Callable[[str], str]:
+    """Return a function that gives a text's key, or that of its earlier spelling."""
+    convention = language.convention()
+    if not convention.rules:
+        return spelling.sentence_key
+    known = Prompt.objects.filter(language=language, kind=kind).order_by("is_listed")
+    keys = {convention.normalise(text): key for text, key in known.values_list("text", "key")}
+    return lambda text: keys.setdefault(convention.normalise(text), spelling.sentence_key(text))
+
+
 def import_prompts(
     language: Language, content: bytes, name: str, kind: Kind, source: str = ""
 ) -> Outcome:
     """Add the prompts that are new. A faulty line is listed, and does not stop the others."""
     rows = _rows(content, name)
     prompts: dict[str, Prompt] = {}
-    problems = []
+    problems, first_spelling = [], _first_spellings(language, kind)
     for row in rows:
         text = spelling.tidy(row["text"])
         if problem := _problem(row, text, kind):
             problems.append((row.line, problem))
-        elif (key := spelling.sentence_key(text)) not in prompts:
+        elif (key := first_spelling(text)) not in prompts:
             prompts[key] = Prompt(
                 language_id=language.pk,
                 kind=kind,

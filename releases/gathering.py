@@ -3,7 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from django.db.models import QuerySet
@@ -12,8 +12,9 @@ from django.utils import timezone
 from community.models import Language, Speaker
 from recordings.models import Prompt, Recording, Segment, clip_name
 from releases.manifest import READ, TEXT_ONLY, Clip, Part, Silver
+from speech.convention import Convention
 from speech.spelling import sentence_key
-from validation.models import Report, Transcript
+from validation.models import Report, Transcript, respelled_words
 
 _BATCH = 2000
 _RECORDING = (
@@ -45,17 +46,24 @@ def _prompts(language: Language) -> defaultdict[int | None, dict[str, Any]]:
     return prompts
 
 
-def _part(segment: Any, revisions: dict[str, Any], is_text_only: bool) -> Part:
+def _silver(draft: Any, convention: Convention) -> Silver:
+    words = json.dumps(respelled_words(draft.words, convention), ensure_ascii=False, sort_keys=True)
+    return Silver(convention.respell(draft.text), draft.model, draft.confidence, words)
+
+
+def _part(
+    segment: Any, revisions: dict[str, Any], is_text_only: bool, convention: Convention
+) -> Part:
     gold, proposed, silver = (revisions.get(kind) for kind in ("gold", "proposed", "silver"))
     if is_text_only:
         gold, silver = None if gold and gold.is_imported else gold, None
-    words = json.dumps(silver.words, ensure_ascii=False, sort_keys=True) if silver else ""
     return Part(
         start_ms=segment.start_ms,
         end_ms=segment.end_ms,
         gold=gold.text if gold else None,
+        normalised=convention.normalise(gold.text) if gold else "",
         is_edited=bool(gold and proposed and gold.text != proposed.text),
-        silver=Silver(silver.text, silver.model, silver.confidence, words) if silver else None,
+        silver=_silver(silver, convention) if silver else None,
     )
 
 
@@ -88,11 +96,17 @@ def _batches(recordings: QuerySet[Recording]) -> Iterator[tuple[Any, list[Any], 
 
 def gather(language: Language, recordings: QuerySet[Recording]) -> Iterator[Clip]:
     voice, key, prompts = cache(_voice), cache(sentence_key), _prompts(language)
-    zone = timezone.get_current_timezone()
+    zone, convention = timezone.get_current_timezone(), language.convention()
+    normalise = lru_cache(maxsize=100_000)(convention.normalise)
     for row, segments, latest in _batches(recordings):
         is_read, is_text_only = row.kind == READ, row.source__is_redistributable is False
-        parts = [] if is_read else [_part(each, latest[each.pk], is_text_only) for each in segments]
+        parts = (
+            []
+            if is_read
+            else [_part(each, latest[each.pk], is_text_only, convention) for each in segments]
+        )
         written = (each.created_at for one in segments for each in latest[one.pk].values())
+        text = _text(row, segments, parts)
         yield Clip(
             kind=TEXT_ONLY if is_text_only else row.kind,
             id=row.pk,
@@ -108,7 +122,8 @@ def gather(language: Language, recordings: QuerySet[Recording]) -> Iterator[Clip
             is_repeated=row.is_repeated,
             up_votes=min(segment.up_votes for segment in segments),
             down_votes=max(segment.down_votes for segment in segments),
-            text=_text(row, segments, parts),
+            text=text,
+            normalised=normalise(text),
             parts=parts,
             **voice(row.speaker),
             **prompts[row.prompt],

@@ -42,6 +42,7 @@ class Part:
     start_ms: int
     end_ms: int
     gold: str | None
+    normalised: str
     is_edited: bool
     silver: Silver | None
 
@@ -72,6 +73,7 @@ class Clip:
     down_votes: int
     text: str
     """What was read, or an answer's whole gold transcript. Empty while any part lacks one."""
+    normalised: str
     parts: list[Part]
     split: str = UNASSIGNED
 

@@ -1,10 +1,12 @@
 """Corpora on disk: Common Voice's folders, or a table of `path` and `sentence` with audio."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from speech import audio, leaks, tables
+from speech.spelling import bare
 
 HEADINGS: tables.Headings = {
     "path": ["path", "audio_file", "file_name", "file", "audio", "archivo"],
@@ -17,10 +19,13 @@ HEADINGS: tables.Headings = {
         for name in (
             *("sentence_id", "sentence_domain", "up_votes", "down_votes", "votes", "prompt"),
             *("audio_id", "age", "gender", "locale", "split", "segment", "start_ms", "end_ms"),
-            *("machine_text", "machine_words", "model", "confidence"),
+            *("machine_text", "machine_words", "model", "confidence", "normalised"),
         )
     },
 }
+
+# In a Rimay release: each `clip`, and its text `normalised` by the community's spelling rules.
+NORMALISED = "normalised.tsv"
 
 _TABLE_ENDINGS = {".tsv", ".csv", *tables.SPREADSHEET_ENDINGS}
 _AUDIO_FOLDERS = ("clips", "audios", "audio", "wavs", "")
@@ -63,6 +68,25 @@ def is_spontaneous(row: tables.Row) -> bool:
         or "prompt" in row.cells
         or Path(row["path"]).name.startswith("spontaneous-speech")
     )
+
+
+def is_read_speech(rows: Iterable[tables.Row]) -> bool:
+    """A table that does not say is of read speech if its speakers repeat each other's texts."""
+    speakers = defaultdict(set)
+    for row in rows:
+        if is_spontaneous(row):
+            return False
+        if "up_votes" in row.cells or "sentence_id" in row.cells:
+            return True
+        if len((text := bare(row["sentence"])).split()) > 1:
+            speakers[text].add(row["client_id"] or row["path"])
+    return sum(len(each) > 1 for each in speakers.values()) > 0.1 * len(speakers)
+
+
+def corpus_name(source: Path) -> str:
+    """Return a name that tells corpora apart, without the folders above: they may name someone."""
+    whole = source.resolve()
+    return f"{whole.parent.name}/{whole.name}" if is_table(source) else whole.name
 
 
 def item_of(row: tables.Row) -> leaks.Item:

@@ -12,7 +12,7 @@ from community.models import Role
 from recordings.api import ForSpeakerSerializer, SpokenField, VolunteerView, id_list
 from recordings.models import Kind, Segment
 from validation import queues, reports, transcribing, voting
-from validation.models import Reason, Transcript
+from validation.models import Reason, Transcript, respelled_words
 
 _REFUSALS = dict.fromkeys([403, 409], ErrorSerializer)
 
@@ -60,6 +60,10 @@ class TextTaskSerializer(SegmentSerializer):
         to_review = segment.text_state == Segment.Text.PROPOSED
         kind = Transcript.Kind.PROPOSED if to_review else Transcript.Kind.SILVER
         latest = segment.transcripts.filter(kind=kind).order_by("pk").last()
+        if latest and not to_review:
+            convention = segment.recording.language.convention()
+            latest.text = convention.respell(latest.text)
+            latest.words = respelled_words(latest.words, convention)
         return TranscriptSerializer(latest).data if latest else None
 
 

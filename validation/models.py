@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
@@ -5,6 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from community.models import Account
 from recordings.models import Prompt, Recording, Segment
+from speech.convention import Convention
 
 
 class Vote(models.Model):
@@ -111,3 +114,8 @@ class Transcript(models.Model):
 
     def __str__(self) -> str:
         return self.text
+
+
+def respelled_words(words: list[dict[str, Any]], convention: Convention) -> list[dict[str, Any]]:
+    """A draft is stored as its model wrote it, so that a spelling rule can be taken back."""
+    return [word | {"text": convention.respell(word["text"])} for word in words]

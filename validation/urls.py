@@ -1,12 +1,14 @@
 from django.urls import path
 
-from validation import api, views
+from validation import api, spelling_views, views
 
 urlpatterns = [
     path("listen/", views.listen, name="listen"),
     path("write/", views.write, name="write"),
     path("manage/ties/", views.ties, name="ties"),
     path("manage/rules/", views.rules, name="rules"),
+    path("manage/spelling/", spelling_views.spelling, name="spelling"),
+    path("manage/spelling/<int:rule>/remove/", spelling_views.remove_rule, name="remove_rule"),
     path("manage/reports/", views.open_reports, name="reports"),
     path("manage/reports/<int:report>/uphold/", views.decide, {"uphold": True}, name="uphold"),
     path("manage/reports/<int:report>/dismiss/", views.decide, {"uphold": False}, name="dismiss"),

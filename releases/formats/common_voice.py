@@ -15,7 +15,8 @@ from typing import IO, cast
 
 from recordings.models import FIRST_PUBLIC_NUMBER
 from releases.formats.audio import mp3_of
-from releases.manifest import READ, REPEATED, SPONTANEOUS, Clip, Edition, Manifest
+from releases.manifest import READ, REPEATED, Clip, Edition, Manifest
+from speech.corpus import NORMALISED
 from speech.leaks import SPLITS
 from speech.tables import write_row
 
@@ -152,16 +153,25 @@ def _answer_row(clip: Clip, language: str) -> list[object]:
 def _spontaneous_speech(archive: _Archive, clips: Iterable[Clip], edition: Edition) -> None:
     answers = archive.table(f"ss-corpus-{edition.code}.tsv", ANSWER_COLUMNS)
     span = "audio_file start_ms end_ms split"
-    segments = archive.table(SEGMENTS, f"{span} transcription")
+    segments = archive.table(SEGMENTS, f"{span} transcription normalised")
     drafts = archive.table(SILVER, f"{span} machine_text model confidence machine_words")
     for clip in clips:
         archive.audio(clip)
         answers(_answer_row(clip, edition.language))
         for part in clip.parts:
             where = (clip.name, part.start_ms, part.end_ms, clip.split)
-            segments([*where, part.gold])
+            segments([*where, part.gold, part.normalised])
             if silver := part.silver:
                 drafts([*where, silver.text, silver.model, silver.confidence, silver.words])
+
+
+def _noting_normalised(archive: _Archive, clips: Iterable[Clip]) -> Iterator[Clip]:
+    """It has a table of its own, since readers of Common Voice's expect their exact columns."""
+    add_row = archive.table(NORMALISED, "clip normalised")
+    for clip in clips:
+        if clip.text:
+            add_row([clip.name, clip.normalised])
+        yield clip
 
 
 def write(kind: str, manifest: Manifest, edition: Edition, datasheet: str, folder: Path) -> Path:
@@ -175,8 +185,9 @@ def write(kind: str, manifest: Manifest, edition: Edition, datasheet: str, folde
         archive = _Archive(tar, kind, edition, tables)
         archive.text("README.md", datasheet)
         archive.text(MARKER, json.dumps({"format": 1, "quorum": edition.quorum}))
+        clips = _noting_normalised(archive, manifest.clips(kind))
         if kind == READ:
-            _read_speech(archive, manifest.clips(READ), edition.code)
+            _read_speech(archive, clips, edition.code)
         else:
-            _spontaneous_speech(archive, manifest.clips(SPONTANEOUS), edition)
+            _spontaneous_speech(archive, clips, edition)
     return path

@@ -15,7 +15,17 @@ SHARD_BYTES = 400 * 1024**2
 _ROW_GROUP_BYTES = 8 * 1024**2
 _ROW_GROUP_ROWS = 1000
 
-TEXT_COLUMNS = ("path", "sentence", "prompt", "client_id", "age", "gender", "accents", "split")
+TEXT_COLUMNS = (
+    "path",
+    "sentence",
+    "normalised",
+    "prompt",
+    "client_id",
+    "age",
+    "gender",
+    "accents",
+    "split",
+)
 NUMBER_COLUMNS = ("duration_ms", "up_votes", "down_votes")
 _SPAN = pa.struct([("start_ms", pa.int32()), ("end_ms", pa.int32()), ("sentence", pa.string())])
 _FEATURES = {"audio": {"_type": "Audio", "sampling_rate": MP3_RATE}}
@@ -36,6 +46,7 @@ def _row(clip: Clip) -> dict[str, Any]:
         "audio": {"bytes": mp3_of(clip), "path": clip.name},
         "path": clip.name,
         "sentence": clip.text,
+        "normalised": clip.normalised,
         "prompt": clip.prompt,
         "client_id": clip.client_id,
         "age": clip.age,

@@ -72,17 +72,7 @@ def _count(row: tables.Row, column: str) -> int:
 
 
 def _kind_of(table: Path) -> Kind:
-    """A table that does not say is of read speech if its speakers repeat each other's texts."""
-    speakers = defaultdict(set)
-    for row in _rows(table):
-        if corpus.is_spontaneous(row):
-            return Kind.QUESTION
-        if "up_votes" in row.cells or "sentence_id" in row.cells:
-            return Kind.SENTENCE
-        if len((text := bare(row["sentence"])).split()) > 1:
-            speakers[text].add(row["client_id"] or row["path"])
-    repeated = sum(len(each) > 1 for each in speakers.values())
-    return Kind.SENTENCE if repeated > 0.1 * len(speakers) else Kind.QUESTION
+    return Kind.SENTENCE if corpus.is_read_speech(_rows(table)) else Kind.QUESTION
 
 
 class _Extras:

@@ -52,6 +52,7 @@ SIGNED_IN = [
     *("/consent/", "/consent/another/", "/phone/", "/offline/", "/me/", "/me/leave/", "/wording/"),
     *("/accounts/password/change/", "/accounts/email/", "/accounts/logout/", "/downloads/2/"),
     *(f"/manage/{each}" for each in ("", "prompts/", "spoken/", "people/", "reports/", "rules/")),
+    *("/manage/spelling/", "/manage/spelling/?scope=anywhere&written=k&becomes=c"),
 ]
 
 
