@@ -11,6 +11,7 @@ from django.db import transaction
 
 from asr_worker import held_model, work
 from asr_worker.engine.reading import Sound
+from asr_worker.engine.sources import public_name
 from asr_worker.engine.words import Word, sentence
 from asr_worker.models import DraftingModel
 from asr_worker.pace import Meter
@@ -24,12 +25,6 @@ SHIFT_SECONDS = 60
 _LOOK_AGAIN_SECONDS, _LOOKED_UP_AT_ONCE = 1, 500
 
 _meter = Meter()
-
-
-def public_name(name: str) -> str:
-    """Return a model's name without the folders above it: they may name the operator."""
-    path = Path(name).expanduser()
-    return path.resolve().name if path.exists() else name
 
 
 def _ready_model(**conditions: str) -> DraftingModel | None:

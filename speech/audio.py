@@ -41,6 +41,8 @@ _STATE_THEIR_LENGTH = {"flac", "mov"}
 _BLOCK = 32_768
 # An MP3 frame borrows bits from the frames before it, so decoding must start a little early.
 _RUN_UP_MS = 250
+# An Opus decoder gives its samples a little late.
+_RUN_OUT_MS = 20
 
 
 def _broken(why: str) -> InputError:
@@ -123,7 +125,7 @@ def write_mp3(source: Source, target: IO[bytes]) -> None:
 
 
 def _packets(source: Source, start_ms: int, end_ms: int) -> Iterator[tuple[av.Packet, float]]:
-    """Yield the MP3 frames that cover a span, each with the second at which it starts."""
+    """Yield the packets that cover a span, each with the second at which it starts."""
     with _opened(source) as (container, stream):
         tick, origin = float(stream.time_base or 1), stream.start_time or 0
         if start_ms > 0:
@@ -147,11 +149,11 @@ def mp3_excerpt(source: Source, start_ms: int, end_ms: int) -> bytes:
 
 
 def decode_span(source: Source, start_ms: int, end_ms: int) -> Generator[Samples]:
-    """Yield the samples of a span of an MP3, without decoding what comes before it."""
+    """Yield the samples of a span, without decoding what comes before it."""
     first: list[float] = []
 
     def frames() -> Iterator[AudioFrame]:
-        for packet, second in _packets(source, start_ms - _RUN_UP_MS, end_ms):
+        for packet, second in _packets(source, start_ms - _RUN_UP_MS, end_ms + _RUN_OUT_MS):
             if not first:
                 first.append(max(second, 0))
             yield from packet.decode()

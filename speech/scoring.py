@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, starmap
 
 from rapidfuzz.distance import Levenshtein
 
@@ -11,6 +11,17 @@ from speech.errors import InputError
 
 # UWER's table is quadratic, so long texts are scored between runs of this many equal words.
 _ANCHOR_WORDS = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Edits:
+    """A reference's length, and how far a hypothesis is from it."""
+
+    words: int
+    characters: int
+    of_words: int
+    of_characters: int
+    universal: float
 
 
 @dataclass(frozen=True)
@@ -70,25 +81,25 @@ def universal_edits(said: Sequence[str], heard: Sequence[str]) -> float:
     return total + _weighted_edits(said[i:], heard[j:])
 
 
+def edits(reference: str, hypothesis: str) -> Edits:
+    """Count with the texts as given. Spaces count as characters."""
+    said, heard = reference.split(), hypothesis.split()
+    if reference == hypothesis:
+        return Edits(len(said), len(reference), 0, 0, 0)
+    of_words, of_characters = map(Levenshtein.distance, (said, reference), (heard, hypothesis))
+    return Edits(len(said), len(reference), of_words, of_characters, universal_edits(said, heard))
+
+
 def error_rates(pairs: Iterable[tuple[str, str]]) -> Rates:
-    """Score (reference, hypothesis) pairs with their text as given. Spaces count as characters."""
-    clips = words = characters = word_edits = character_edits = 0
-    weighted_edits = 0.0
-    for reference, hypothesis in pairs:
-        said, heard = reference.split(), hypothesis.split()
-        clips += 1
-        words += len(said)
-        characters += len(reference)
-        if reference != hypothesis:
-            word_edits += Levenshtein.distance(said, heard)
-            character_edits += Levenshtein.distance(reference, hypothesis)
-            weighted_edits += universal_edits(said, heard)
-    if not words:
+    """Score (reference, hypothesis) pairs."""
+    clips = list(starmap(edits, pairs))
+    if not (words := sum(each.words for each in clips)):
         raise InputError("the reference has no words to score against")
+    characters = sum(each.characters for each in clips)
     return Rates(
-        wer=100 * word_edits / words,
-        cer=100 * character_edits / characters,
-        uwer=100 * weighted_edits / words,
-        clips=clips,
+        wer=100 * sum(each.of_words for each in clips) / words,
+        cer=100 * sum(each.of_characters for each in clips) / characters,
+        uwer=100 * sum(each.universal for each in clips) / words,
+        clips=len(clips),
         words=words,
     )

@@ -30,6 +30,7 @@ def _model(family, letters, seed, width, settings):
         intermediate_size=2 * width,
         num_hidden_layers=2,
         num_attention_heads=2,
+        **dict.fromkeys(["codevector_dim", "proj_codevector_dim", "num_negatives"], 16),
         **settings,
     )
     model = AutoModelForCTC.from_config(config)

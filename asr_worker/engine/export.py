@@ -140,8 +140,8 @@ class _Graph:
         # A complex number is two reals, and the way back sums the four products of two of them.
         waves = np.fft.rfft(np.eye(size), axis=0)
         forth = np.stack([waves.real, waves.imag], axis=1).reshape(-1, size)
-        kernel = np.fft.rfft(weight.reshape(groups, group, group, width), size).T
-        kernel = np.concatenate([kernel.real, -kernel.imag], axis=2).transpose(0, 3, 1, 2)
+        gains = np.fft.rfft(weight.reshape(groups, group, group, width), size).T
+        kernel = np.concatenate([gains.real, -gains.imag], axis=2).transpose(0, 3, 1, 2)
         real, imaginary = (np.fft.irfft(unit * np.eye(hop))[:, :hop].T for unit in (1, 1j))
         back = np.stack([real, imaginary, imaginary, -real], axis=2).reshape(hop, -1)
 

@@ -148,6 +148,6 @@ class _Operations:
             return cast(Tensor, attended).flatten(1)
         result = torch.zeros_like(queries, memory_format=torch.contiguous_format)
         for start, end in self.spans:
-            own = (part[None, start:end].transpose(1, 2) for part in parts)
-            result[start:end] = functional.scaled_dot_product_attention(*own)[0].transpose(0, 1)
+            q, k, v = (part[None, start:end].transpose(1, 2) for part in parts)
+            result[start:end] = functional.scaled_dot_product_attention(q, k, v)[0].transpose(0, 1)
         return result.flatten(1)

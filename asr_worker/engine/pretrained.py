@@ -24,6 +24,8 @@ def load(kind: Any, source: Source, **settings: Any) -> tuple[Any, list[str]]:
         output_loading_info=True,
         **settings,
     )
+    if any("masked_spec" in key for key in loading["missing_keys"]):
+        torch.nn.init.zeros_(model.base_model.masked_spec_embed)
     return model, sorted(key for key in loading["missing_keys"] if "masked_spec" not in key)
 
 

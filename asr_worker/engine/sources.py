@@ -16,6 +16,8 @@ from asr_worker.engine.errors import ModelError
 from speech import processes
 
 FAIRSEQ_CHECKPOINT = "checkpoint_best.pt"
+# What a model that Rimay trained has heard.
+RECORD = "training.json"
 _MODEL_ENDINGS = {".json", ".safetensors", ".bin"}
 _PARTS, _PART = 256, 65_536
 
@@ -24,7 +26,9 @@ _PARTS, _PART = 256, 65_536
 class Source:
     """`language` picks an MMS adapter or Whisper's prefix. `version` follows the content."""
 
+    name: str
     location: str
+    folder: Path
     language: str
     version: str
     config: dict[str, Any] = field(compare=False)
@@ -96,9 +100,17 @@ def split_name(name: str) -> tuple[str, str]:
     return (match[1], match[2]) if match and not Path(name).expanduser().exists() else (name, "")
 
 
+def public_name(name: str) -> str:
+    """Return a model's name without the folders above it: they may name the operator."""
+    model, language = split_name(name)
+    if (path := Path(model).expanduser()).exists() or path.is_absolute():
+        model = path.resolve().name
+    return f"{model}:{language}" if language else model
+
+
 def locate(name: str, cache: Path) -> Source:
     """Find a Hugging Face id, a folder or a fairseq checkpoint. Conversions stay in `cache`."""
-    name, language = split_name(name)
+    public, (name, language) = public_name(name), split_name(name)
     path = Path(name).expanduser()
     is_local = path.exists()
     if not is_local:
@@ -106,13 +118,17 @@ def locate(name: str, cache: Path) -> Source:
             raise ModelError("there is no such file or folder")
         from huggingface_hub import snapshot_download
 
-        path = Path(snapshot_download(name, allow_patterns=[FAIRSEQ_CHECKPOINT, "config.json"]))
+        path = Path(
+            snapshot_download(name, allow_patterns=[FAIRSEQ_CHECKPOINT, "config.json", RECORD])
+        )
     if (checkpoint := path if path.is_file() else path / FAIRSEQ_CHECKPOINT).exists():
         path, is_local = _converted(checkpoint, cache), True
     if not (path / "config.json").exists():
         raise ModelError(f"it has neither config.json nor {FAIRSEQ_CHECKPOINT}")
     files = sorted(file for file in path.iterdir() if file.suffix in _MODEL_ENDINGS)
     return Source(
+        name=public,
+        folder=path,
         location=str(path) if is_local else name,
         language=language,
         # The hub's folder is named after the commit.

@@ -12,11 +12,17 @@ _BLANK, _UNKNOWN, _DIVIDER = "<pad>", "<unk>", "|"
 
 
 def tokenizer_for(texts: Iterable[str], folder: Path) -> Wav2Vec2CTCTokenizer:
-    letters = sorted(set().union(*texts) - {" "})
+    letters = sorted(set().union(*texts) - {" ", _DIVIDER})
     symbols = [_BLANK, _UNKNOWN, _DIVIDER, *letters]
     file = folder / "vocab.json"
     file.write_text(json.dumps({symbol: index for index, symbol in enumerate(symbols)}))
     return Wav2Vec2CTCTokenizer(file, bos_token=None, eos_token=None)
+
+
+def spellings(tokenizer: Wav2Vec2CTCTokenizer) -> list[str]:
+    special = {_BLANK: "", _UNKNOWN: "", _DIVIDER: " "}
+    symbols = tokenizer.convert_ids_to_tokens(list(range(len(tokenizer))))
+    return [special.get(symbol, symbol) for symbol in symbols]
 
 
 def replace_head(model: Wav2Vec2ForCTC, tokenizer: Wav2Vec2CTCTokenizer, known: list[str]) -> None:

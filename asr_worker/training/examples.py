@@ -1,65 +1,158 @@
-"""What a model learns from: audio files, and the words said in them."""
+"""What a model learns from and is tested on: audio, and the words said in it."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
-from speech import audio, corpus, spelling, tables
+from speech import audio, corpus, tables
+from speech.convention import Convention
 from speech.errors import InputError
-from speech.pauses import LONGEST_PIECE_MS
+from speech.leaks import DEV, SPLITS, TEST, TRAIN, UNASSIGNED
 
-# Common Voice's names for what is held out, or was never accepted.
-_NOT_FOR_TRAINING = {"dev", "test", "invalidated", "other"}
-_SHORTEST_MS = 300
+# Common Voice's tables of what was never accepted.
+_NOT_ACCEPTED = {"invalidated", "other"}
 
 
 @dataclass(frozen=True)
 class Example:
+    """`span` is a part of the file, in milliseconds."""
+
     file: Path
+    span: tuple[int, int] | None
     text: str
+    split: str = ""
+    speaker: str = ""
+    is_read: bool = False
+    is_silver: bool = False
+    age: str = ""
+    gender: str = ""
+    length_ms: int = 0
+
+    def blocks(self) -> Iterator[audio.Samples]:
+        return audio.decode_span(self.file, *self.span) if self.span else audio.decode(self.file)
 
     def samples(self) -> audio.Samples:
-        return np.concatenate(list(audio.decode(self.file)))
+        return np.concatenate(list(self.blocks()))
 
 
-def _training_tables(source: Path) -> list[Path]:
+def _normalised_beside(table: Path) -> dict[str, str]:
+    if not (file := table.with_name(corpus.NORMALISED)).is_file():
+        return {}
+    columns = ["clip", "normalised"]
+    rows = tables.read_table(file, {name: [name] for name in columns}, columns)
+    return {row["clip"]: row["normalised"] for row in rows}
+
+
+def _span(table: Path, row: tables.Row) -> tuple[int, int] | None:
+    if not (row["start_ms"] or row["end_ms"]):
+        return None
+    if row["start_ms"].isdecimal() and row["end_ms"].isdecimal():
+        return int(row["start_ms"]), int(row["end_ms"])
+    raise InputError(f"{table}, line {row.line}: start_ms and end_ms must be whole numbers")
+
+
+def _in_table(table: Path, split: str, convention: Convention) -> Iterator[Example]:
+    rows = list(tables.read_table(table, corpus.HEADINGS, ["path"]))
+    is_read, normalised = corpus.is_read_speech(rows), _normalised_beside(table)
+    for row in rows:
+        span = _span(table, row)
+        given = row["normalised"] or (None if span else normalised.get(row["path"]))
+        text = given or row["sentence"] if corpus.item_of(row).is_gold else row["machine_text"]
+        yield Example(
+            file=corpus.audio_file(table, row["path"]),
+            span=span,
+            text=convention.normalise(text),
+            split=row["split"].lower() or split,
+            speaker=row["client_id"],
+            is_read=is_read,
+            is_silver=bool(row["machine_text"]) and not row["sentence"],
+            age=row["age"],
+            gender=row["gender"],
+        )
+
+
+def _rows(source: Path, convention: Convention) -> Iterator[Example]:
     if not source.is_dir():
-        return [source]
-    found = corpus.tables_in(source)
-    # Beside a train table, `validated` repeats it together with dev and test.
-    return [table for table in found if table.stem.lower() == "train"] or [
-        table for table in found if table.stem.lower() not in _NOT_FOR_TRAINING
+        yield from _in_table(source, "", convention)
+        return
+    for table in corpus.tables_in(source):
+        name = table.stem.lower()
+        split = name if name in SPLITS else UNASSIGNED if name == "validated" else ""
+        if name not in _NOT_ACCEPTED:
+            with suppress(tables.NoHeaderError):
+                yield from _in_table(table, split, convention)
+
+
+def _in_corpus(source: Path, convention: Convention) -> list[Example]:
+    """Return each clip or span once, with its best text and the split that its corpus gives it."""
+    found = list(_rows(source, convention))
+    # Tables repeat each other's clips, and one of spans says nothing of speakers.
+    speakers = {each.file: each.speaker for each in found if each.speaker}
+    splits = {
+        each.file: split
+        for split in (UNASSIGNED, TRAIN, DEV, TEST)
+        for each in found
+        if each.split == split
+    }
+    best_last = sorted(found, key=lambda each: (bool(each.text), not each.is_silver))
+    return [
+        replace(each, speaker=speakers.get(each.file, ""), split=splits.get(each.file, ""))
+        for each in {(each.file, each.span): each for each in best_last}.values()
     ]
 
 
-def _rows(source: Path) -> Iterator[Example]:
-    for table in _training_tables(source):
-        try:
-            for row in tables.read_table(table, corpus.HEADINGS, ["path", "sentence"]):
-                text = spelling.bare(row["sentence"])
-                is_held_out = row["split"].lower() in _NOT_FOR_TRAINING
-                if text and corpus.item_of(row).is_gold and not is_held_out:
-                    yield Example(corpus.audio_file(table, row["path"]), text)
-        except tables.NoHeaderError:
-            if table == source:
-                raise
+def _one_form(examples: Iterable[Example], prefer_spans: bool) -> list[Example]:
+    """A release gives an answer both whole and in spans."""
+    forms: defaultdict[Path, dict[bool, list[Example]]] = defaultdict(lambda: defaultdict(list))
+    for each in examples:
+        forms[each.file][bool(each.span)].append(each)
+    return [
+        each for both in forms.values() for each in both[prefer_spans] or both[not prefer_spans]
+    ]
 
 
-def examples_in(sources: Iterable[Path]) -> list[Example]:
-    """Return each transcribed clip once, without those that a corpus holds out."""
-    return list({each.file: each for source in sources for each in _rows(source)}.values())
+def _open_splits(found: list[Example]) -> set[str]:
+    """Unassigned clips share speakers and sentences with dev and test, if there are those."""
+    has_held_out = any(each.split in (DEV, TEST) for each in found)
+    return {TRAIN, ""} if has_held_out else {TRAIN, "", UNASSIGNED}
 
 
-def obstacle(example: Example) -> str:
-    """Return why a model cannot learn from a clip, if it cannot."""
-    length_ms = 0.0
-    try:
-        for block in audio.decode(example.file):
-            length_ms += 1000 * len(block) / audio.RATE
-            if length_ms > LONGEST_PIECE_MS + _SHORTEST_MS:
-                return f"longer than {LONGEST_PIECE_MS // 1000} s"
-    except (InputError, OSError):
-        return "missing or damaged"
-    return "too short" if length_ms < _SHORTEST_MS else ""
+def for_training(source: Path, convention: Convention, takes_silver: bool) -> list[Example]:
+    """Return the transcribed clips of train and of dev."""
+    found = _in_corpus(source, convention)
+    splits = _open_splits(found)
+    gold = [each for each in found if each.text and not each.is_silver]
+    gold = _one_form((each for each in gold if each.split in {DEV, *splits}), prefer_spans=True)
+    whole = {each.file for each in gold if not each.span}
+    silver = [each for each in found if each.text and each.is_silver and each.split in splits]
+    return gold + [each for each in silver if takes_silver and each.file not in whole]
+
+
+def for_pretraining(source: Path) -> list[Example]:
+    """Return the audio of train speakers, or all that there is where no table describes it."""
+    has_tables = source.is_dir() or corpus.is_table(source)
+    if not (found := _in_corpus(source, Convention()) if has_tables else []):
+        return [Example(clip.file, None, "") for clip in corpus.clips_in(source)]
+    splits = _open_splits(found)
+    trained = {each.speaker for each in found if each.split in splits} - {""}
+    held_out = {each.speaker for each in found if each.split in (DEV, TEST)} - {""}
+    files = {
+        each.file: each.speaker
+        for each in found
+        if (each.split in splits or each.speaker in trained) and each.speaker not in held_out
+    }
+    return [Example(file, None, "", speaker=speaker) for file, speaker in files.items()]
+
+
+def for_testing(source: Path, convention: Convention) -> list[Example]:
+    """Return the gold of a corpus's test split or, if it has none, all of its gold."""
+    gold = [each for each in _in_corpus(source, convention) if each.text and not each.is_silver]
+    return _one_form([each for each in gold if each.split == TEST] or gold, prefer_spans=False)
+
+
+def length_ms(example: Example) -> int:
+    return sum(map(len, example.blocks())) * 1000 // audio.RATE

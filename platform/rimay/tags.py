@@ -46,6 +46,14 @@ def duration(milliseconds: int) -> str:
     return f"{round(seconds / 60)} min" if seconds >= 120 else f"{round(seconds)} s"
 
 
+@register.filter
+def estimate(rate: dict[str, float | None]) -> str:
+    value, low, high = (
+        "" if each is None else number_format(round(each, 1), 1) for each in rate.values()
+    )
+    return f"{value} [{low}; {high}]" if low else value
+
+
 @register.simple_tag
 def reasons(about: str) -> list[tuple[models.Reason, str]]:
     """The reasons for a report, each with an icon for people who do not read."""

@@ -3,7 +3,7 @@ import tarfile
 
 import pytest
 
-from tests import models, sounds
+from tests import sounds
 from tests.data import MODEL, shared
 
 
@@ -61,7 +61,6 @@ def test_every_kind_of_source_is_read_and_a_bad_file_fails_alone(site):
         (["import_prompts", "a.wav"], "not a text file"),
         (["transcribe", "a.wav", "--model", "./none"], "there is no such file or folder"),
         (["transcribe", "a.wav", "--output", "gold.tsv"], "gold.tsv exists"),
-        (["train", "gold.tsv", "--base", "a/b", "--output", "new"], "no clip"),
         (["train", "gold.tsv", "--base", "a/b", "--output", "."], "not empty"),
     ],
 )
@@ -72,20 +71,3 @@ def test_a_failure_is_one_line(site, arguments, cause):
     assert done.returncode == 1
     assert cause in done.stderr
     assert done.stderr.count("\n") == 1
-
-
-def test_training_gives_a_model_that_transcribes_with_the_corpus_letters(site):
-    for name in "abc":
-        (site.folder / f"{name}.wav").write_bytes(sounds.encoded(sounds.voice(1, seed=0)))
-    (site.folder / "corpus.csv").write_text(
-        "Path;Sentence;Split\na.wav;¡Ñu!;train\nb.wav;ñu;\nc.wav;xyz;test\ngone.wav;ñu;train\n"
-    )
-    base = models.wav2vec2(site.folder / "base")
-    done = site.run("train", "corpus.csv", "--base", base, "--output", "tuned")
-    assert done.stdout == "tuned: 60 updates on 2 clips\n"
-    assert "1 left out as missing or damaged, such as gone.wav" in done.stderr
-    letters = json.loads((site.folder / "tuned/vocab.json").read_text())
-    assert {each for each in letters if len(each) == 1} == set("|ñu")
-    assert site.run("transcribe", "a.wav", "--model", "tuned").stdout.startswith(
-        "path\tsentence\na"
-    )

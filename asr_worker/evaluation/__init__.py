@@ -1,0 +1,1 @@
+"""Compare models on test sets. Like the engine, it knows no Django."""

@@ -1,0 +1,115 @@
+"""From a corpus's rows to what a run trains on and what it is judged by."""
+
+import random
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from tqdm import tqdm
+
+from asr_worker.engine.recogniser import Recogniser
+from asr_worker.training.cutting import cut
+from asr_worker.training.examples import Example, length_ms
+from asr_worker.training.recipes import Recipe
+from speech.errors import InputError
+from speech.leaks import DEV
+from speech.pauses import LONGEST_PIECE_MS
+from speech.respellings import families
+
+Say = Callable[[str], None]
+
+_SHORTEST_MS = 300
+# CTC writes at most 50 symbols a second, and nobody says 30.
+_MOST_CHARACTERS_A_SECOND = 35
+_DEV_SHARE, _FEWEST_FOR_DEV = 0.05, 20
+
+
+def _kept(
+    examples: Sequence[Example], why: str, is_bad: Callable[[Example], bool], say: Say
+) -> list[Example]:
+    if bad := list(filter(is_bad, examples)):
+        say(f"{len(bad)} left out as {why}, such as {bad[0].file.name}")
+    return [each for each in examples if not is_bad(each)]
+
+
+def _measured(example: Example) -> Example:
+    try:
+        return replace(example, length_ms=length_ms(example))
+    except (InputError, OSError):
+        return example
+
+
+def measured(examples: Sequence[Example], say: Say) -> list[Example]:
+    """Return the clips that can be learnt from, with their lengths."""
+    kept = [*map(_measured, tqdm(examples, "Reading", unit=" clips", disable=None, leave=False))]
+    kept = _kept(kept, "missing or damaged", lambda each: not each.length_ms, say)
+    kept = _kept(kept, "too short", lambda each: each.length_ms < _SHORTEST_MS, say)
+    return _kept(
+        kept,
+        "having more text than can be said",
+        lambda each: 1000 * len(each.text) > _MOST_CHARACTERS_A_SECOND * each.length_ms,
+        say,
+    )
+
+
+def shortened(
+    examples: Sequence[Example], longest_ms: int, aligner: Callable[[], Recogniser], say: Say
+) -> list[Example]:
+    """The model is loaded only if some clip is too long to learn from."""
+    if all(each.length_ms <= LONGEST_PIECE_MS for each in examples):
+        return list(examples)
+    parts = [each for each in examples if each.length_ms <= LONGEST_PIECE_MS]
+    long = [(each, each.blocks) for each in examples if each.length_ms > LONGEST_PIECE_MS]
+    heard = aligner().transcribe(long)
+    for example, words in tqdm(heard, "Aligning", len(long), leave=False, disable=None):
+        parts += cut(example, [] if isinstance(words, Exception) else words, longest_ms)
+    why = "too long, with no place to cut"
+    return _kept(parts, why, lambda each: each.length_ms > LONGEST_PIECE_MS, say)
+
+
+def _set_aside(examples: Sequence[Example]) -> list[Example]:
+    """Take some people or, where that cannot be done, some files."""
+    wanted = _DEV_SHARE * sum(each.length_ms for each in examples)
+    for key in ("speaker", "file"):
+        groups = defaultdict(list)
+        for example in examples:
+            groups[getattr(example, key)].append(example)
+        groups.pop("", None)
+        sized = [(sum(each.length_ms for each in own), own) for own in groups.values()]
+        random.Random(0).shuffle(sized)
+        chosen, total = list[Example](), 0
+        for size, own in sized:
+            if total < wanted and total + size <= 2 * wanted:
+                chosen, total = chosen + own, total + size
+        if total >= wanted / 2:
+            return chosen
+    return []
+
+
+def with_dev(examples: Sequence[Example]) -> tuple[list[Example], list[Example]]:
+    """Return what to train on, and the corpus's dev split or else one made for this run."""
+    dev = [each for each in examples if each.split == DEV]
+    if not dev and len(examples) >= _FEWEST_FOR_DEV:
+        dev = _set_aside(examples)
+    files = {each.file for each in dev}
+    train = [each for each in examples if each.file not in files]
+    dev = [each for each in dev if not each.is_silver]
+    # A sentence that was learnt by heart would favour the checkpoint that has overfitted most.
+    family = families(each.text for each in examples if each.is_read)
+    learnt = {family[each.text] for each in train if each.is_read}
+    unheard = [each for each in dev if not (each.is_read and family[each.text] in learnt)]
+    return train, random.Random(0).sample(unheard or dev, len(unheard or dev))
+
+
+def weighted(examples: Sequence[Example], recipe: Recipe) -> list[Example]:
+    return [
+        each
+        for each in examples
+        for _ in range(1 if each.is_read or each.is_silver else recipe.spontaneous_repeats)
+    ]
+
+
+def pooled(new: Sequence[Example], old: Sequence[Example]) -> list[Example]:
+    """Give the old data and the new the same share of each pass, by repeating the smaller."""
+    small, large = sorted((new, old), key=len)
+    return [*large, *list(small) * round(len(large) / max(len(small), 1))]

@@ -1,0 +1,100 @@
+"""Which clips of a corpus a model may learn from, and how long ones are cut."""
+
+import tarfile
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from asr_worker.engine.loading import load_recogniser
+from asr_worker.training import preparation
+from asr_worker.training.examples import Example, for_pretraining, for_testing, for_training
+from asr_worker.training.recipes import recipe_for
+from community.site import site_language
+from speech.convention import Convention
+from tests import factories as make
+from tests import sounds
+from tests.data import MODEL, shared
+from tests.releases.archives import built
+
+PLAIN = Convention()
+
+
+def names(examples):
+    return sorted(each.file.name for each in examples)
+
+
+def test_common_voices_splits_are_respected(tmp_path):
+    rows = {
+        name: f"{name[0]}\t{name}.mp3\t{name}\t2\n" for name in ("a1", "a2", "b1", "b2", "c1", "d1")
+    }
+    tables = {
+        "validated": "a1 a2 b1 b2 c1",
+        "train": "a1",
+        "dev": "b1",
+        "test": "c1",
+        "other": "d1",
+    }
+    for table, own in tables.items():
+        lines = ["client_id\tpath\tsentence\tup_votes\n", *map(rows.get, own.split())]
+        (tmp_path / f"{table}.tsv").write_text("".join(lines))
+    train, dev = preparation.with_dev(for_training(tmp_path, PLAIN, False))
+    assert (names(train), names(dev)) == (["a1.mp3"], ["b1.mp3"])
+    assert names(for_testing(tmp_path, PLAIN)) == ["c1.mp3"]
+    assert names(for_pretraining(tmp_path)) == ["a1.mp3", "a2.mp3"]
+
+
+@pytest.mark.django_db
+def test_a_release_gives_segments_in_its_own_spelling_and_silver_on_request(tmp_path):
+    site_language().spelling_rules.create(scope="word", written="huq", becomes="huk")
+    make.publishable(make.recording(of=make.prompt("¡Huq wasi!")))
+    first, second = make.publishable(make.answer(seconds=40)).segments.order_by("pk")
+    make.silver(first, "pantay")
+    make.gold(first, "Huq alqu")
+    make.silver(second, "iskay")
+    for stored in built().files.filter(name__endswith=".tar.gz"):
+        with stored.file.open() as file, tarfile.open(fileobj=file) as tar:
+            tar.extractall(tmp_path / "release", filter="data")
+    found = {each.text: each for each in for_training(tmp_path / "release", PLAIN, True)}
+    assert found.keys() == {"huk wasi", "huk alqu", "iskay"}
+    assert len(found["huk alqu"].samples()) == 16 * first.duration_ms
+    assert found["iskay"].speaker == found["huk alqu"].speaker != ""
+    gold = for_training(tmp_path / "release", PLAIN, False)
+    repeated = preparation.weighted(gold, recipe_for("validated", {}))
+    assert sorted(each.text for each in repeated) == ["huk alqu"] * 3 + ["huk wasi"]
+    assert len(for_pretraining(tmp_path / "release")) == 2
+
+
+def test_a_dev_set_that_is_made_has_its_own_speakers():
+    clips = [
+        Example(Path(f"{n}"), None, "a", speaker=f"{n % 30}", length_ms=5000) for n in range(300)
+    ]
+    train, dev = preparation.with_dev(clips)
+    assert (len(train), len(dev)) == (280, 20)
+    assert not {each.speaker for each in train} & {each.speaker for each in dev}
+
+
+@pytest.mark.parametrize("ending", sounds.FORMATS)
+def test_a_span_is_the_same_audio_in_every_format(tmp_path, ending):
+    speech = sounds.decoded(shared("qxp-radio/clips/radio_novela_capitulo_I_conductor_008.flac"))
+    (file := tmp_path / f"a.{ending}").write_bytes(sounds.encoded(speech, ending))
+    span, whole = Example(file, (6000, 9000), "").samples(), sounds.decoded(file)
+    shift = np.correlate(whole[5900 * 16 : 9100 * 16], span).argmax() / 16 - 100
+    assert len(span) == 3000 * 16
+    assert abs(shift) <= 20
+
+
+def test_a_long_clip_is_cut_where_its_text_is_even_by_an_english_model(tmp_path, model_cache):
+    clips = preparation.measured(for_training(shared("qxp-radio"), PLAIN, False)[:6], print)
+    samples = np.concatenate([each.samples() for each in clips])
+    (file := tmp_path / "long.flac").write_bytes(sounds.encoded(samples, "flac"))
+    long = Example(file, None, " ".join(each.text for each in clips), length_ms=len(samples) // 16)
+    parts = preparation.shortened(
+        [long], 15_000, partial(load_recogniser, MODEL, model_cache), print
+    )
+    assert " ".join(each.text for each in parts) == long.text
+    assert max(each.length_ms for each in parts) <= 15_000
+    known = np.cumsum([(0, 0), *((len(each.text) + 1, each.length_ms) for each in clips)], axis=0)
+    cuts = np.cumsum([(len(each.text) + 1, each.length_ms) for each in parts], axis=0)
+    assert np.abs(np.interp(cuts[:, 0], *known.T) - cuts[:, 1]).max() < 1200
