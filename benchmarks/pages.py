@@ -49,6 +49,9 @@ def main(recordings: int) -> None:
 
     for page in ("", "read/", "me/", "downloads/", "manage/", "manage/prompts/", "manage/people/"):
         report(f"/{page}", lambda page=page: client.get(f"/{page}"))
+    rule = {"scope": "anywhere", "written": "k", "becomes": "c"}
+    report("spelling variants", lambda: client.get("/manage/spelling/"))
+    report("preview of a spelling rule", lambda: client.get("/manage/spelling/", rule))
     query = {"speaker": speaker, "kind": "sentence"}
     report("next prompts", lambda: client.get("/api/prompts/next/", query))
     report("upload 5 s of WebM", upload)

@@ -20,8 +20,9 @@ from speech.spelling import bare
 from validation.models import Transcript
 
 MOST_RULES = 2_000
-# tanta, thanta and t'anta are three words.
-_MARKS = re.compile(r"'|(?<=[kpqt])h|(?<=ch)h")
+# A sentence's skeleton sets these aside, but they tell words apart: tanta, thanta and t'anta;
+# kara and qara; mama and ñaña; wasi and wasiy.
+_MARKS = re.compile(r"'|ñ|[iu]y|(?<=[kpqt])h|(?<=ch)h|(?:q|m|ll)(?=['h]?[aeiou])")
 
 
 def _count_words(language: Language) -> dict[str, int]:

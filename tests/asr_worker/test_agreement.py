@@ -23,8 +23,8 @@ def texts(route, sounds):
     return [sentence(words) for _, words in found]
 
 
-def speech():
-    return [partial(audio.decode, radio("I_conductor_009"))]
+def speech(times=1):
+    return [partial(audio.decode, radio("I_conductor_009"))] * times
 
 
 def test_a_real_model_passes_and_is_not_checked_again(model_cache):
@@ -43,10 +43,10 @@ def test_weights_that_overflow_on_this_processor_are_never_used(tmp_path, monkey
     monkeypatch.setattr(rounding, "LARGEST_WEIGHT", 127)
     export.write(original, cpu.export_folder(source, tmp_path))
     route = cpu.OnCpu(source, tmp_path)
-    heard, flags = texts(route, speech()), Path("/proc/cpuinfo").read_text()
+    heard, flags = texts(route, speech(3)), Path("/proc/cpuinfo").read_text()
     if "avx2" in flags and "vnni" not in flags:
         assert "disagrees" in route.name
-        assert heard == texts(original, speech())
+        assert heard == texts(original, speech(3))
     else:
         assert route.name.startswith("ONNX Runtime int8")
 

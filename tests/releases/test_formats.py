@@ -82,7 +82,7 @@ def test_mlcroissant_validates_the_metadata_and_reads_the_records(snippets):
 def test_pandas_reads_every_table_alike_with_quoting_and_without(snippets, tmp_path):
     assert sorted(data_of(snippets["pandas"])["sentence"].str.strip()) == RELEASED
     tables = list((tmp_path / "release").rglob("*.tsv"))
-    assert len(tables) == 13
+    assert len(tables) == 15
     for table in tables:
         default = pandas.read_csv(table, sep="\t")
         pandas.testing.assert_frame_equal(

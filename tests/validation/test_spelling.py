@@ -44,9 +44,10 @@ def test_variants_are_found_in_real_text_until_a_rule_settles_them(add):
 
     content = shared("qxp-prompts/sentences.txt").read_bytes()
     import_prompts(site_language(), content, "a.txt", Kind.SENTENCE)
-    make.prompt("Huk huq tanta t'anta thanta")
+    make.prompt("Huk huq tanta t'anta thanta mamay ñañay")
     assert any(each >= {"huk", "huq"} for each in groups())
     assert not any(len(each & {"tanta", "t'anta", "thanta"}) > 1 for each in groups())
+    assert not any(each >= {"mamay", "ñañay"} for each in groups())
     add(HUK)
     assert not any("huq" in each for each in groups())
 
