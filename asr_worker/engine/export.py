@@ -41,11 +41,16 @@ class _Graph:
         """A convolution that is not in `correlations` keeps its full precision."""
         self.weights, self.correlations = weights, correlations
         self.names = map("v{}".format, count())
+        self.inputs: list[str] = []
         self.nodes: list[onnx.NodeProto] = []
         self.constants: list[onnx.TensorProto] = []
         self.normed: set[str] = set()
         # Values whose rows differ widely in size, since no norm came just before.
         self.uneven: set[str] = set()
+
+    def given(self, name: str) -> str:
+        self.inputs.append(name)
+        return name
 
     def _constant(self, value: Array) -> str:
         tensor = numpy_helper.from_array(value, next(self.names))
@@ -104,13 +109,11 @@ class _Graph:
         return result
 
     def norm_over_time(self, x: str, layer: Module) -> str:
+        """`x` is a slice. The whole stretch's moments come as inputs, from `runtime.py`."""
         weight, bias = _parameters(layer)
-        centred = self._node("Sub", x, self._node("ReduceMean", x, [0]))
-        variance = self._node("ReduceMean", self._node("Mul", centred, centred), [0])
-        deviation = self._node("Sqrt", self._node("Add", variance, np.array(layer.eps, np.float32)))
-        return self._node(
-            "Add", self._node("Mul", centred, self._node("Div", weight, deviation)), bias
-        )
+        scale = self._node("Div", weight, self.given("deviation"))
+        shift = self._node("Sub", bias, self._node("Mul", self.given("mean"), scale))
+        return self._node("Add", self._node("Mul", x, scale), shift)
 
     def convolve(self, x: str, layer: Module) -> str:
         """Lay each window's rows side by side, which makes the convolution a matrix product."""
@@ -173,12 +176,12 @@ def _write(
 ) -> None:
     with file.with_suffix(".weights").open("wb") as weights:
         graph = _Graph(weights, correlations)
-        result = part(graph, model, "x")
-    given, returned = (
+        result = part(graph, model, graph.given("x"))
+    *given, returned = (
         helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, [None, None])
-        for name in ("x", result)
+        for name in (*graph.inputs, result)
     )
-    whole = helper.make_graph(graph.nodes, file.stem, [given], [returned], graph.constants)
+    whole = helper.make_graph(graph.nodes, file.stem, given, [returned], graph.constants)
     versions = [helper.make_opsetid("", 20), helper.make_opsetid(_RUNTIME, 1)]
     onnx.save(helper.make_model(whole, opset_imports=versions, ir_version=9), file)
 
@@ -186,12 +189,11 @@ def _write(
 def write(original: Original, folder: Path) -> None:
     model = original.model
     folder.mkdir()
-    about = {
-        "spellings": original.spellings,
-        "normalises": original.features.do_normalize,
-        # Other models normalise their first convolution over the whole of the audio.
-        "can_slice": model.config.feat_extract_norm == "layer",
-    }
+    about = {"spellings": original.spellings, "normalises": original.features.do_normalize}
+    if model.config.feat_extract_norm != "layer":
+        first = model.wav2vec2.feature_extractor.conv_layers[0]
+        weight, bias = _parameters(first.conv)
+        np.savez(folder / "first.npz", weight=weight[:, 0], bias=bias, eps=first.layer_norm.eps)
     (folder / "about.json").write_text(json.dumps(about))
     _write(network.features, model, folder / "features-fp32.onnx", {})
     _write(network.features, model, folder / "features-int8.onnx", rounding.correlations(model))

@@ -6,6 +6,7 @@ import os
 from pathlib import Path
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from asr_worker.engine.stretches import normalised
 from asr_worker.engine.words import Numbers
@@ -40,14 +41,27 @@ class Export:
         about = json.loads((folder / "about.json").read_bytes())
         self.spellings: list[str] = about["spellings"]
         self.normalises: bool = about["normalises"]
-        self.can_slice: bool = about["can_slice"]
+        self.first = dict(np.load(file)) if (file := folder / "first.npz").exists() else None
+
+    def _moments(self, samples: Samples) -> dict[str, Numbers]:
+        """wav2vec2-base scales its first convolution by its mean and deviation over all the audio.
+
+        They follow from those of its ten inputs, so its whole output is never in memory.
+        """
+        if self.first is None:
+            return {}
+        weight, windows = self.first["weight"], sliding_window_view(samples, 10)[::5]
+        mean = weight @ windows.mean(axis=0, dtype=float) + self.first["bias"]
+        variance = (weight @ np.cov(windows.T, ddof=0) * weight).sum(axis=1) + self.first["eps"]
+        moments = {"mean": mean, "deviation": np.sqrt(variance)}
+        return {name: each[None].astype(np.float32) for name, each in moments.items()}
 
     def logits(self, samples: Samples, convolutions: str) -> Numbers:
-        column = (normalised(samples) if self.normalises else samples)[:, None]
-        step = _SLICE if self.can_slice else len(column)
+        samples = normalised(samples) if self.normalises else samples
+        front, moments = self.fronts[convolutions], self._moments(samples)
         features = [
-            self.fronts[convolutions].run(None, {"x": column[start : start + step + _OVERHANG]})[0]
-            for start in range(0, len(column) - FRAME - _OVERHANG + 1, step)
+            front.run(None, {"x": samples[start : start + _SLICE + _OVERHANG, None], **moments})[0]
+            for start in range(0, len(samples) - FRAME - _OVERHANG + 1, _SLICE)
         ]
         logits: Numbers = self.encoder.run(None, {"x": np.concatenate(features)})[0]
         return logits

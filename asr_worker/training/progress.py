@@ -15,7 +15,7 @@ from asr_worker.training.recipes import Recipe
 
 _CHECKS = 6
 _SAVE_SECONDS = 300
-_SECONDS_TO_WRITE = 5
+_SECONDS_TO_WRITE = 10
 
 
 @dataclass(frozen=True)
