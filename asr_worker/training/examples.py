@@ -50,8 +50,9 @@ def _normalised_beside(table: Path) -> dict[str, str]:
 def _span(table: Path, row: tables.Row) -> tuple[int, int] | None:
     if not (row["start_ms"] or row["end_ms"]):
         return None
-    if row["start_ms"].isdecimal() and row["end_ms"].isdecimal():
-        return int(row["start_ms"]), int(row["end_ms"])
+    start, end = (row[column].removesuffix(".0") for column in ("start_ms", "end_ms"))
+    if start.isdecimal() and end.isdecimal():
+        return int(start), int(end)
     raise InputError(f"{table}, line {row.line}: start_ms and end_ms must be whole numbers")
 
 
@@ -98,10 +99,12 @@ def _in_corpus(source: Path, convention: Convention) -> list[Example]:
         for each in found
         if each.split == split
     }
-    best_last = sorted(found, key=lambda each: (bool(each.text), not each.is_silver))
+    once: dict[object, Example] = {}
+    for each in sorted(found, key=lambda each: (not each.text, each.is_silver)):
+        once.setdefault((each.file, each.span), each)
     return [
         replace(each, speaker=speakers.get(each.file, ""), split=splits.get(each.file, ""))
-        for each in {(each.file, each.span): each for each in best_last}.values()
+        for each in once.values()
     ]
 
 
