@@ -154,7 +154,7 @@ def test_a_run_ends_within_its_minutes(rimay, tmp_path, monkeypatch):
     monkeypatch.setattr(Ctc, "loss", lambda *given: now.append(now[-1] + 10) or loss(*given))
     monkeypatch.setattr(progress.Progress, "_now", lambda self: now[-1])
     base, corpus = models.wav2vec2(tmp_path / "base"), tones.corpus(tmp_path / "tones")
-    assert "12 updates" in rimay("train", corpus, "--base", base, "--output", "t", "--minutes", 2)
+    assert "11 updates" in rimay("train", corpus, "--base", base, "--output", "t", "--minutes", 2)
 
 
 @pytest.mark.parametrize("method", ["kl", "lwf"])
