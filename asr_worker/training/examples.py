@@ -103,7 +103,7 @@ def _in_corpus(source: Path, convention: Convention) -> list[Example]:
     for each in sorted(found, key=lambda each: (not each.text, each.is_silver)):
         once.setdefault((each.file, each.span), each)
     return [
-        replace(each, speaker=speakers.get(each.file, ""), split=splits.get(each.file, ""))
+        replace(each, speaker=speakers.get(each.file, ""), split=splits.get(each.file, each.split))
         for each in once.values()
     ]
 

@@ -45,6 +45,11 @@ def test_common_voices_splits_are_respected(tmp_path):
     assert names(for_pretraining(tmp_path)) == ["a1.mp3", "a2.mp3"]
 
 
+def test_a_split_of_another_name_is_not_trained_on(tmp_path):
+    (table := tmp_path / "a.csv").write_text("path,text,split\na,ka,Train\nb,ka,validation\nc,ka,")
+    assert names(for_training(table, PLAIN, False)) == ["a", "c"]
+
+
 @pytest.mark.django_db
 def test_a_release_gives_segments_in_its_own_spelling_and_silver_on_request(tmp_path):
     site_language().spelling_rules.create(scope="word", written="huq", becomes="huk")
