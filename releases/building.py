@@ -18,6 +18,7 @@ from releases.manifest import FILE_NAME, Manifest
 from releases.models import Release, ReleaseFile
 from releases.splits import with_splits
 from releases.workspace import workspace
+from speech.checksums import sha256_of
 
 NIGHTLIES_KEPT = 3
 
@@ -62,7 +63,7 @@ def _correct(release: Release, folder: Path) -> None:
 
 
 def _fingerprint(manifest: Manifest, language_name: str, quorum: int) -> str:
-    content = f"{editions.sha256_of(manifest.file)} {language_name} {quorum}"
+    content = f"{sha256_of(manifest.file)} {language_name} {quorum}"
     return hashlib.sha256(content.encode()).hexdigest()
 
 

@@ -1,6 +1,5 @@
 """Write every format of a manifest, store the files, and make them a release's in one step."""
 
-import hashlib
 from collections.abc import Iterator
 from datetime import date
 from itertools import islice
@@ -16,15 +15,11 @@ from releases.formats import common_voice, croissant, datasheet, lhotse, parquet
 from releases.manifest import READ, SUBSETS, Manifest
 from releases.models import Member, Release, ReleaseFile
 from releases.statistics import summarise
+from speech.checksums import sha256_of
 from speech.leaks import require_no_leak
 
 Content = ReleaseFile.Content
 STORED_UNDER = "releases"
-
-
-def sha256_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 class _Movable(File):

@@ -5,8 +5,13 @@ The weights stay in transformers' modules. Every value is a matrix with a row fo
 
 from typing import Any, Protocol, TypeVar
 
+from speech.pauses import FRAME
+
 X = TypeVar("X")
 Module = Any
+
+# A frame hears 400 samples: its own, and this many of the next.
+OVERHANG = 400 - FRAME
 
 
 class Operations(Protocol[X]):

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 import torch
-from transformers import AutoFeatureExtractor, AutoModelForCTC
+from transformers import AutoModelForCTC
 
 from asr_worker.engine import pretrained
 from asr_worker.engine.sources import Source
@@ -22,9 +22,7 @@ class Original:
     def __init__(self, source: Source, **settings: Any) -> None:
         model = pretrained.load_whole(AutoModelForCTC, source, **settings)
         self.model = model.eval()
-        self.features = AutoFeatureExtractor.from_pretrained(
-            source.location, trust_remote_code=False
-        )
+        self.features = pretrained.features(source)
         self.spellings = pretrained.spellings(source, model.config)
 
     @torch.inference_mode()

@@ -16,13 +16,12 @@ from torch.nn import functional
 from torch.nn.attention.varlen import varlen_attn
 
 from asr_worker.engine import network
-from asr_worker.engine.network import Module
+from asr_worker.engine.network import OVERHANG, Module
 from speech.audio import Samples
 from speech.pauses import FRAME
 
 # A buffer holds at most one stretch for this many of its frames.
 FRAMES_A_STRETCH = 200
-_OVERHANG = 400 - FRAME
 
 
 class Packed:
@@ -48,7 +47,7 @@ class Packed:
         """Return a row for every 320 samples. A stretch's last row is not a frame of its own."""
         edges = [0, *accumulate(len(each) // FRAME for each in stretches)]
         pinned = self.device.type == "cuda"
-        buffer = torch.empty(capacity * FRAME + _OVERHANG, pin_memory=pinned)
+        buffer = torch.empty(capacity * FRAME + OVERHANG, pin_memory=pinned)
         np.concatenate(stretches, out=buffer.numpy()[: edges[-1] * FRAME])
         buffer.numpy()[edges[-1] * FRAME :] = 0
         samples = buffer.to(self.device, non_blocking=True).to(self.dtype)[:, None]

@@ -4,7 +4,7 @@ from typing import Any
 
 import torch
 import transformers
-from transformers import AutoTokenizer
+from transformers import AutoFeatureExtractor, AutoTokenizer
 
 from asr_worker.engine.errors import ModelError
 from asr_worker.engine.sources import Source
@@ -35,6 +35,10 @@ def load_whole(kind: Any, source: Source, **settings: Any) -> Any:
     if missing:
         raise ModelError(f"it is not fine-tuned for recognition (it has no {missing[0]})")
     return model
+
+
+def features(source: Source) -> Any:
+    return AutoFeatureExtractor.from_pretrained(source.location, trust_remote_code=False)
 
 
 def spellings(source: Source, config: Any) -> list[str]:

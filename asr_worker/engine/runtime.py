@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from asr_worker.engine.network import OVERHANG
 from asr_worker.engine.stretches import normalised
 from asr_worker.engine.words import Numbers
 from speech.audio import RATE, Samples
@@ -20,7 +21,6 @@ import onnxruntime
 PRECISIONS = ("int8", "fp32")
 # The convolutions take this much at a time, so that their wide outputs stay in the cache.
 _SLICE = 25 * FRAME
-_OVERHANG = 400 - FRAME
 
 
 def _session(file: Path) -> onnxruntime.InferenceSession:
@@ -60,8 +60,8 @@ class Export:
         samples = normalised(samples) if self.normalises else samples
         front, moments = self.fronts[convolutions], self._moments(samples)
         features = [
-            front.run(None, {"x": samples[start : start + _SLICE + _OVERHANG, None], **moments})[0]
-            for start in range(0, len(samples) - FRAME - _OVERHANG + 1, _SLICE)
+            front.run(None, {"x": samples[start : start + _SLICE + OVERHANG, None], **moments})[0]
+            for start in range(0, len(samples) - FRAME - OVERHANG + 1, _SLICE)
         ]
         logits: Numbers = self.encoder.run(None, {"x": np.concatenate(features)})[0]
         return logits

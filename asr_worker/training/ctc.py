@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
-from transformers import AutoFeatureExtractor, Wav2Vec2ForCTC
+from transformers import Wav2Vec2ForCTC
 
 from asr_worker.engine import pretrained
 from asr_worker.engine.errors import ModelError
@@ -55,9 +55,7 @@ class Ctc:
         if missing and method in (KL, LWF):
             raise ModelError("it is not fine-tuned, so it has nothing to remember")
         known = [] if missing else pretrained.spellings(source, self.model.config)
-        self.features = AutoFeatureExtractor.from_pretrained(
-            source.location, trust_remote_code=False
-        )
+        self.features = pretrained.features(source)
         with tempfile.TemporaryDirectory() as folder:
             self.tokenizer = alphabet.tokenizer_for([*texts, *map(str.lower, known)], Path(folder))
         alphabet.replace_head(self.model, self.tokenizer, known)

@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
-from transformers import AutoFeatureExtractor, Wav2Vec2ForPreTraining
+from transformers import Wav2Vec2ForPreTraining
 from transformers.models.wav2vec2 import modeling_wav2vec2
 
 from asr_worker.engine import pretrained
 from asr_worker.engine.errors import ModelError
+from asr_worker.engine.network import OVERHANG
 from asr_worker.engine.sources import Source
 from asr_worker.training.examples import Example
 from speech.audio import RATE
@@ -37,9 +38,7 @@ class Pretraining:
         if lacking := [key for key in missing if not key.startswith(_OWN_PARTS)]:
             raise ModelError(f"it has no {lacking[0]}")
         self.model.freeze_feature_encoder()
-        self.features = AutoFeatureExtractor.from_pretrained(
-            source.location, trust_remote_code=False
-        )
+        self.features = pretrained.features(source)
 
     def head(self) -> list[torch.nn.Parameter]:
         return [p for name, p in self.model.named_parameters() if name.startswith(_OWN_PARTS)]
@@ -51,7 +50,7 @@ class Pretraining:
         starts = [np.random.randint(len(each) - length + 1) for each in sounds]
         cropped = [each[at : at + length] for each, at in zip(sounds, starts, strict=True)]
         values = self.features(cropped, sampling_rate=RATE, return_tensors="pt").input_values
-        shape = len(batch), (length - 400) // FRAME + 1
+        shape = len(batch), (length - OVERHANG) // FRAME
         masked = modeling_wav2vec2._compute_mask_indices(
             shape, _MASKED_SHARE, _MASK_FRAMES, None, 2
         )

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from asr_worker.engine.sources import RECORD, Source
 from asr_worker.training.examples import Example
+from speech.checksums import sha256_of
 from speech.errors import InputError
 from speech.respellings import skeleton
 
@@ -24,8 +25,7 @@ def _digest(text: str) -> str:
 
 @lru_cache(maxsize=1)
 def _file_digest(file: Path) -> str:
-    with file.open("rb") as content:
-        return hashlib.file_digest(content, "sha256").hexdigest()[:16]
+    return sha256_of(file)[:16]
 
 
 def marks(example: Example) -> dict[str, str]:

@@ -17,12 +17,12 @@ from community.models import Language
 from recordings.intake import LARGEST_UPLOAD, LONGEST_MS
 from recordings.models import Kind, Prompt, Recording, Segment, Source, Tombstone
 from recordings.prompt_queue import recount_takes
-from releases.editions import sha256_of
 from releases.importing.entries import Entry, Problem, read_entries
 from releases.importing.rows import Cast, annotate
 from releases.splits import Assigned
 from releases.workspace import workspace
 from speech import archives, processes, takes
+from speech.checksums import sha256_of
 from speech.errors import InputError
 from speech.pauses import LONGEST_PIECE_MS
 from validation.models import Transcript
