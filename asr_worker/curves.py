@@ -1,19 +1,18 @@
 """A run's training loss and its error on dev, as a picture."""
 
-import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django.template.loader import render_to_string
+from django.utils.translation import gettext as _
 
-if TYPE_CHECKING:
-    from asr_worker.training.progress import Point
-
+# The same as numbers: the fields of each `training.progress.Point`.
+POINTS = "curves.json"
 _WIDTH, _HEIGHT = 520, 130
 
 
 def _panel(title: str, values: dict[float, float | None], seconds: float) -> dict[str, Any]:
-    known = {at: each for at, each in values.items() if each is not None and math.isfinite(each)}
+    known = {at: each for at, each in values.items() if each is not None}
     top = max(known.values(), default=0) or 1
     dots = [
         (round(_WIDTH * at / seconds), round(_HEIGHT * (1 - each / top)))
@@ -23,11 +22,12 @@ def _panel(title: str, values: dict[float, float | None], seconds: float) -> dic
     return {"title": title + last, "top": f"{top:.1f}", "dots": dots}
 
 
-def svg(points: Sequence["Point"], measure: str) -> str:
-    seconds = max(points[-1].seconds, 1)
+def svg(points: Sequence[dict[str, Any]], measure: str) -> str:
+    seconds = max(points[-1]["seconds"], 1)
+    titles = {"loss": _("Training loss"), "dev": _("%s on dev") % measure}
     panels = [
-        _panel("Training loss", {each.seconds: each.loss for each in points}, seconds),
-        _panel(f"{measure} on dev", {each.seconds: each.dev for each in points}, seconds),
+        _panel(title, {each["seconds"]: each[name] for each in points}, seconds)
+        for name, title in titles.items()
     ]
-    context = {"panels": panels, "duration_ms": round(1000 * seconds), "updates": points[-1].update}
+    context = {"panels": panels, "duration_ms": round(1000 * seconds), **points[-1]}
     return render_to_string("asr_worker/curves.svg", context)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from django.conf import settings
 from django.utils import timezone
 
-from asr_worker import work
+from asr_worker import stored_models, work
 from asr_worker.engine.errors import ModelError
 from asr_worker.engine.loading import load_recogniser
 from asr_worker.engine.recogniser import Recogniser
@@ -28,7 +28,9 @@ def recogniser_of(model: DraftingModel) -> Recogniser | None:
     if _held is None or (_held.name, _held.version) != (model.name, model.version):
         _held = None  # Two might not fit in memory.
         try:
-            recogniser = load_recogniser(model.name, settings.RIMAY_MODEL_CACHE)
+            recogniser = load_recogniser(
+                stored_models.for_drafting(model), settings.RIMAY_MODEL_CACHE
+            )
         except ModelError as error:
             DraftingModel.objects.filter(pk=model.pk).update(
                 state=DraftingModel.State.UNAVAILABLE, error=str(error), checked_at=timezone.now()
@@ -49,5 +51,7 @@ def load(model_id: int) -> None:
 
 def load_at_start() -> None:
     """Spare the first recording the wait, and notice new weights under an old name."""
-    if model := DraftingModel.objects.filter(name=settings.RIMAY_ASR_MODEL).first():
+    if model := DraftingModel.objects.filter(
+        is_current=True, setting=settings.RIMAY_ASR_MODEL
+    ).first():
         load(model.pk)

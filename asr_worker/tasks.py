@@ -4,11 +4,17 @@ from celery import shared_task
 from celery.signals import worker_ready
 
 from asr_worker import work
+from asr_worker.retraining import job
 
 
 @shared_task(name="asr.find_work")
 def find_work() -> None:
     work.find_work()
+
+
+@shared_task(name="asr.tidy")
+def tidy() -> None:
+    job.tidy()
 
 
 @worker_ready.connect

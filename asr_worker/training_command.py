@@ -1,9 +1,11 @@
 """What the commands that train have in common: the folder, the budget, the curves and the card."""
 
+import json
 import math
 import time
 from argparse import ArgumentParser
 from contextlib import ExitStack
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +22,7 @@ from speech.errors import InputError
 
 if TYPE_CHECKING:
     from asr_worker.training.courses import Corpora, Course, Setting
+    from asr_worker.training.examples import Example
     from asr_worker.training.progress import Point
 
 
@@ -29,9 +32,12 @@ class TrainingCommand(SiteCommand):
     def course(self, setting: "Setting", corpora: "Corpora", options: dict[str, Any]) -> "Course":
         raise NotImplementedError
 
+    def add_models(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--base", required=True, help="the model to start from")
+
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("corpora", nargs="+", type=Path, metavar="CORPUS")
-        parser.add_argument("--base", required=True, help="the model to start from")
+        self.add_models(parser)
         parser.add_argument(
             "--output", required=True, type=Path, help="a new folder, or that of a run to resume"
         )
@@ -47,26 +53,28 @@ class TrainingCommand(SiteCommand):
         return folders
 
     def handle(self, *args: Any, corpora: list[Path], output: Path, **options: Any) -> None:
-        started, base = time.monotonic(), options["base"]
+        started, seconds = time.monotonic(), 60 * options["minutes"]
         if not options["minutes"] > 0:
             raise InputError("--minutes must be more than 0")
         if output.exists() and any(output.iterdir()) and not (output / UNFINISHED).is_dir():
             raise InputError(f"{output} is not empty: choose a new folder")
         with ExitStack() as self.stack:
             folders, language = self.unpacked(corpora), site_language()
-            with sources.explained(base):
+            with sources.explained(options["base"] or options["teacher"]):
                 from asr_worker.training import courses, run
 
             convention, cache = language.convention(), settings.RIMAY_MODEL_CACHE
             setting = courses.Setting(
-                base, settings.RIMAY_ASR_MODEL, cache, convention, self.stderr.write
+                settings.RIMAY_ASR_MODEL, cache, convention, seconds, self.stderr.write
             )
             course = self.course(setting, folders, options)
 
             def show(points: list["Point"]) -> None:
-                (output / "curves.svg").write_text(curves.svg(points, self.measure), "utf-8")
+                fields = list(map(asdict, points))
+                (output / curves.POINTS).write_text(json.dumps(fields))
+                (output / "curves.svg").write_text(curves.svg(fields, self.measure), "utf-8")
 
-            def describe(points: list["Point"]) -> None:
+            def conclude(points: list["Point"], dev: list["Example"]) -> None:
                 course.record.write(output)
                 checked = [each for each in points if each.dev is not None]
                 facts = {
@@ -77,6 +85,8 @@ class TrainingCommand(SiteCommand):
                     "measure": self.measure,
                     "checked": checked,
                     "kept": min(checked[::-1], key=lambda each: each.dev or 0, default=points[-1]),
+                    "ngram": course.add_ngram(output, dev) if dev and course.add_ngram else "",
+                    "teacher": "teacher" in options and sources.public_name(options["teacher"]),
                     "last": points[-1],
                 }
                 card = render_to_string("asr_worker/model_card.md", facts)
@@ -84,6 +94,6 @@ class TrainingCommand(SiteCommand):
                 summary = render_to_string("asr_worker/trained.txt", facts).strip()
                 self.stdout.write(f"{output}: {summary}")
 
-            seconds, same = 60 * options["minutes"], (course.source.version, options.get("method"))
+            same = course.source.version, options.get("method")
             plan = run.Plan(course.train, course.dev, course.recipe, output, started, seconds, same)
-            run.run(course.lesson, plan, show, describe)
+            run.run(course.lesson, plan, show, conclude)

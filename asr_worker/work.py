@@ -25,13 +25,22 @@ _WRITTEN = Q(text_state__in=[Segment.Text.GOLD, Segment.Text.WHOLE])
 _UNDRAFTED = Q(drafted_with="")
 
 
+@transaction.atomic
+def make_current(model: DraftingModel) -> None:
+    """Mark a model for the workers, whose own setting may lag behind."""
+    others = DraftingModel.objects.select_for_update().exclude(pk=model.pk)
+    model.replaced = others.filter(is_current=True).first() or model.replaced
+    model.is_current, model.setting = True, settings.RIMAY_ASR_MODEL
+    others.update(is_current=False)
+    model.save(update_fields=["replaced", "is_current", "setting"])
+    try_now(model)
+
+
 def current_model() -> DraftingModel:
-    """Return the site's model, and mark it for the workers, whose own setting may lag behind."""
-    model = DraftingModel.objects.get_or_create(name=settings.RIMAY_ASR_MODEL)[0]
-    if not model.is_current:
-        with transaction.atomic():
-            DraftingModel.objects.update(is_current=Q(pk=model.pk))
-            try_now(model)
+    """Return the model chosen on the site, unless the operator has named another since."""
+    named = settings.RIMAY_ASR_MODEL
+    if not (model := DraftingModel.objects.filter(is_current=True, setting=named).first()):
+        make_current(model := DraftingModel.objects.get_or_create(name=named)[0])
     return model
 
 

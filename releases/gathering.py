@@ -94,12 +94,16 @@ def _batches(recordings: QuerySet[Recording]) -> Iterator[tuple[Any, list[Any], 
             yield row, segments[row.pk], latest
 
 
-def gather(language: Language, recordings: QuerySet[Recording]) -> Iterator[Clip]:
+def gather(
+    language: Language, recordings: QuerySet[Recording], is_private: bool = False
+) -> Iterator[Clip]:
+    """A private manifest has the audio and text of imports that may not be published."""
     voice, key, prompts = cache(_voice), cache(sentence_key), _prompts(language)
     zone, convention = timezone.get_current_timezone(), language.convention()
     normalise = lru_cache(maxsize=100_000)(convention.normalise)
     for row, segments, latest in _batches(recordings):
-        is_read, is_text_only = row.kind == READ, row.source__is_redistributable is False
+        is_read = row.kind == READ
+        is_text_only = row.source__is_redistributable is False and not is_private
         parts = (
             []
             if is_read

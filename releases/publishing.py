@@ -31,14 +31,19 @@ def publishable(language: Language) -> QuerySet[Recording]:
     return ready.exclude(mp3="")
 
 
+def private(language: Language) -> QuerySet[Recording]:
+    """Accepted imports that may not be published again."""
+    return Recording.objects.filter(
+        language=language, source__is_redistributable=False, state=State.ACCEPTED
+    )
+
+
 def transcribed_imports(language: Language) -> QuerySet[Recording]:
     """Audio that may not be published again, but for which our volunteers wrote gold text."""
     gold = Transcript.objects.filter(
         segment__recording=OuterRef("pk"), kind=Transcript.Kind.GOLD, is_imported=False
     )
-    return Recording.objects.filter(
-        Exists(gold), language=language, source__is_redistributable=False, state=State.ACCEPTED
-    )
+    return private(language).filter(Exists(gold))
 
 
 def _holds(language: Language, *states: str) -> Q:

@@ -1,16 +1,16 @@
 """The site's splits: choose them around what is released, and make them final."""
 
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 
 from django.db.models import QuerySet
 
 from community.models import Language, Speaker
 from recordings.models import Kind, Prompt, Recording
 from releases import publishing
-from releases.manifest import SUBSETS, Clip, Manifest
+from releases.manifest import READ, SUBSETS, Clip, Manifest
 from speech import splitting
-from speech.leaks import DEV, SPLITS, TEST, TRAIN
+from speech.leaks import DEV, SPLITS, TEST, TRAIN, sentence_families
 from speech.respellings import families
 from speech.spelling import bare, sentence_key
 
@@ -44,9 +44,8 @@ def _choose(language: Language, draft: Manifest) -> splitting.Assignment:
     return splitting.assign(items, given) or splitting.Assignment(released)
 
 
-def with_splits(language: Language, draft: Manifest) -> Iterator[Clip]:
-    assignment = _choose(language, draft)
-    for clip in draft.clips():
+def _placed(clips: Iterable[Clip], assignment: splitting.Assignment) -> Iterator[Clip]:
+    for clip in clips:
         if clip.kind in SUBSETS:
             clip.split = assignment.of(clip.item)
         if assignment.speakers.get(clip.client_id) in (DEV, TEST):
@@ -54,6 +53,36 @@ def with_splits(language: Language, draft: Manifest) -> Iterator[Clip]:
             for part in clip.parts:
                 part.silver = None
         yield clip
+
+
+def with_splits(language: Language, draft: Manifest) -> Iterator[Clip]:
+    return _placed(draft.clips(), _choose(language, draft))
+
+
+def for_training(language: Language, public: Manifest, private: Manifest) -> Iterator[Clip]:
+    """Public clips get their splits for good, as in a release, and private ones fit around them.
+
+    Where the public ones are too few to split, all are split together, for this once.
+    """
+    chosen, items = _choose(language, public), [clip.item for clip in private.clips()]
+    if not chosen.speakers:
+        everything = [*(clip.item for clip in public.clips()), *items]
+        chosen = splitting.assign(everything) or chosen
+        return _placed(chain(public.clips(), private.clips()), chosen)
+    assigned = Assigned()
+    for clip in _placed(public.clips(), chosen):
+        assigned.add(clip.split, clip.client_id, clip.text if clip.kind == READ else "")
+    assigned.make_final(language)
+    prompts = Prompt.objects.filter(language=language, split__in=[DEV, TEST])
+    held_out = [text for text, split in chosen.sentences.items() if split != TRAIN]
+    held_out += map(bare, prompts.values_list("text", flat=True))
+    family = sentence_families(items, held_out)
+    closed = {family[text] for text in held_out}
+    around = splitting.Assignment(
+        {item.speaker: TRAIN for item in items} | dict(chosen.speakers),
+        {item.text: TRAIN for item in items if item.is_read and family[item.text] not in closed},
+    )
+    return chain(_placed(public.clips(), chosen), _placed(private.clips(), around))
 
 
 class Assigned:

@@ -8,28 +8,23 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from asr_worker.engine.agreement import NONE, Agreement
+from asr_worker.engine.decoding import Decoder
 from asr_worker.engine.helper import Helper
 from asr_worker.engine.recogniser import Route
 from asr_worker.engine.runtime import PRECISIONS, Export
-from asr_worker.engine.sources import Source, made_once
+from asr_worker.engine.sources import Source, export_folder, made_once
 from asr_worker.engine.stretches import CTC_CUTTING, Stretch
 from asr_worker.engine.words import Symbols, Word, read_frames
 from speech import processes
 
 logger = logging.getLogger(__name__)
 
-# Raise this when the graphs change.
-_EDITION = 1
 NAMES = {
     "int8": "ONNX Runtime int8",
     "fp32": "ONNX Runtime int8, with fp32 convolutions",
     NONE: "transformers fp32, because the int8 export disagrees with it",
     None: "transformers fp32, until there is speech to check the export on",
 }
-
-
-def export_folder(source: Source, cache: Path) -> Path:
-    return cache / f"{source.version}-int8-{_EDITION}"
 
 
 class OnCpu:
@@ -39,8 +34,9 @@ class OnCpu:
         self.source, self.helper = source, Helper(source, cache)
         self.lanes = ThreadPoolExecutor(processes.cores())
         self.ahead_ms = 2 * processes.cores() * self.cutting.longest_ms
-        folder = made_once(export_folder(source, cache), self.helper.export)
+        folder = made_once(export_folder(source.version, cache), self.helper.export)
         self.export = Export(folder)
+        self.decoder = Decoder(source.folder, self.export.spellings)
         self.agreement = Agreement(self.export.spellings, PRECISIONS)
         # A cache can move to another machine, and a verdict must not.
         fingerprint = self.export.fingerprint()
@@ -62,7 +58,8 @@ class OnCpu:
         return Original(self.source)
 
     def _hear(self, stretch: Stretch, convolutions: str) -> Symbols:
-        return Symbols.of(self.export.logits(stretch.samples, convolutions), stretch.places)
+        logits = self.export.logits(stretch.samples, convolutions)
+        return self.decoder.symbols(logits, stretch.places)
 
     def _hear_and_check(self, stretch: Stretch) -> Symbols:
         begun = self.lanes.map(partial(self.export.logits, stretch.samples), PRECISIONS)
@@ -75,7 +72,7 @@ class OnCpu:
             self.helper.end()
         if self.verdict == NONE:
             logger.warning("The int8 export disagrees with the model, and will not be used")
-        return Symbols.of(exported.get(self.verdict or NONE, original), stretch.places)
+        return self.decoder.symbols(exported.get(self.verdict or NONE, original), stretch.places)
 
     def start(self, stretch: Stretch) -> Callable[[], Symbols]:
         if self.verdict is None:

@@ -26,7 +26,7 @@ class _Entry:
     """A stretch and, once it is launched, where its answer will be."""
 
     stretch: Stretch
-    answer: tuple[Tensor, Tensor] | None = None
+    answer: Tensor | None = None
     arrival: torch.cuda.Event | None = None
     error: Exception | None = None
 
@@ -48,6 +48,7 @@ class OnGpu:
 
     def __init__(self, original: Original, device: torch.device) -> None:
         self.spellings, self.normalises = original.spellings, original.features.do_normalize
+        self.decoder = original.decoder
         self.packed, self.batch = Packed(original.model, device), _Batch()
         self.name, self.capacity = "packed batches", SMALLEST
         if device.type == "cuda":
@@ -70,12 +71,12 @@ class OnGpu:
 
     def _run(self, entries: list[_Entry]) -> None:
         logits = self._logits([entry.stretch.samples for entry in entries], self.capacity)
-        probability, best = (each.to("cpu", non_blocking=True) for each in logits.softmax(1).max(1))
+        fetched = logits.to("cpu", non_blocking=True)
         arrival = torch.cuda.current_stream().record_event() if logits.is_cuda else None
         start = 0
         for entry in entries:
             rows = slice(start, start + len(entry.stretch) - 1)
-            entry.answer, entry.arrival = (best[rows], probability[rows]), arrival
+            entry.answer, entry.arrival = fetched[rows], arrival
             start += len(entry.stretch)
 
     def _launch(self) -> None:
@@ -106,8 +107,7 @@ class OnGpu:
             self._launch()
         if entry.arrival:
             entry.arrival.synchronize()
-        best, probability = entry.answer
-        return Symbols.placed(best.numpy(), probability.numpy(), entry.stretch.places)
+        return self.decoder.symbols(entry.answer.numpy(), entry.stretch.places)
 
     def start(self, stretch: Stretch) -> Callable[[], Symbols]:
         self._add(entry := _Entry(stretch))

@@ -4,14 +4,14 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-import torch
 from transformers import AutoModelForCTC
 
 from asr_worker.engine import pretrained
+from asr_worker.engine.decoding import Decoder
 from asr_worker.engine.sources import Source
 from asr_worker.engine.stretches import CTC_CUTTING, Stretch
 from asr_worker.engine.words import Numbers, Symbols, Word, read_frames
-from speech.audio import RATE, Samples
+from speech.audio import Samples
 
 
 class Original:
@@ -24,15 +24,13 @@ class Original:
         self.model = model.eval()
         self.features = pretrained.features(source)
         self.spellings = pretrained.spellings(source, model.config)
+        self.decoder = Decoder(source.folder, self.spellings)
 
-    @torch.inference_mode()
     def logits(self, samples: Samples) -> Numbers:
-        inputs = self.features(samples, sampling_rate=RATE, return_tensors="pt")
-        logits: Numbers = self.model(**inputs.to(self.model.device)).logits[0].cpu().numpy()
-        return logits
+        return pretrained.logits(self.model, self.features, samples)
 
     def _hear(self, stretch: Stretch) -> Symbols:
-        return Symbols.of(self.logits(stretch.samples), stretch.places)
+        return self.decoder.symbols(self.logits(stretch.samples), stretch.places)
 
     def start(self, stretch: Stretch) -> Callable[[], Symbols]:
         return partial(self._hear, stretch)

@@ -8,6 +8,8 @@ from transformers import AutoFeatureExtractor, AutoTokenizer
 
 from asr_worker.engine.errors import ModelError
 from asr_worker.engine.sources import Source
+from asr_worker.engine.words import Numbers
+from speech.audio import RATE, Samples
 
 transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
@@ -41,8 +43,14 @@ def features(source: Source) -> Any:
     return AutoFeatureExtractor.from_pretrained(source.location, trust_remote_code=False)
 
 
-def spellings(source: Source, config: Any) -> list[str]:
-    """Return what each output of a CTC model writes: nothing for the blank, a space for a gap."""
+@torch.inference_mode()
+def logits(model: Any, features: Any, samples: Samples) -> Numbers:
+    inputs = features(samples, sampling_rate=RATE, return_tensors="pt")
+    found: Numbers = model(**inputs.to(model.device)).logits[0].float().cpu().numpy()
+    return found
+
+
+def tokenizer_of(source: Source) -> Any:
     tokenizer = AutoTokenizer.from_pretrained(source.location, trust_remote_code=False)
     languages = [key for key, value in tokenizer.vocab.items() if isinstance(value, dict)]
     if source.language in languages:
@@ -53,6 +61,12 @@ def spellings(source: Source, config: Any) -> list[str]:
             if source.language
             else "it has several languages: name one after a colon, as in facebook/mms-1b-all:quz"
         )
+    return tokenizer
+
+
+def spellings(source: Source, config: Any) -> list[str]:
+    """Return what each output of a CTC model writes: nothing for the blank, a space for a gap."""
+    tokenizer = tokenizer_of(source)
     divider = getattr(tokenizer, "word_delimiter_token", None) or "|"
     silent = {None, "<s>", "</s>", "<pad>", "<unk>", *tokenizer.all_special_tokens}
     symbols = tokenizer.convert_ids_to_tokens(list(range(config.vocab_size)))

@@ -18,7 +18,11 @@ from speech import processes
 FAIRSEQ_CHECKPOINT = "checkpoint_best.pt"
 # What a model that Rimay trained has heard.
 RECORD = "training.json"
+# Its n-gram, if that helped on dev.
+NGRAM, NGRAM_WEIGHTS = "ngram.arpa", "ngram.json"
 _MODEL_ENDINGS = {".json", ".safetensors", ".bin"}
+# Raise this when the exported graphs change.
+_EXPORT_EDITION = 1
 _PARTS, _PART = 256, 65_536
 
 
@@ -60,6 +64,10 @@ def made_once(folder: Path, make: Callable[[Path], object]) -> Path:
                 make(Path(scratch, "new"))
                 Path(scratch, "new").rename(folder)
     return folder
+
+
+def export_folder(version: str, cache: Path) -> Path:
+    return cache / f"{version}-int8-{_EXPORT_EDITION}"
 
 
 def _digest(*parts: object) -> str:
@@ -118,9 +126,8 @@ def locate(name: str, cache: Path) -> Source:
             raise ModelError("there is no such file or folder")
         from huggingface_hub import snapshot_download
 
-        path = Path(
-            snapshot_download(name, allow_patterns=[FAIRSEQ_CHECKPOINT, "config.json", RECORD])
-        )
+        wanted = [FAIRSEQ_CHECKPOINT, "config.json", RECORD, NGRAM, NGRAM_WEIGHTS]
+        path = Path(snapshot_download(name, allow_patterns=wanted))
     if (checkpoint := path if path.is_file() else path / FAIRSEQ_CHECKPOINT).exists():
         path, is_local = _converted(checkpoint, cache), True
     if not (path / "config.json").exists():

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from asr_worker.engine.errors import ModelError
 from asr_worker.engine.stretches import Frames
 from speech.pauses import FRAME_MS
 from speech.spelling import tidy
@@ -41,24 +40,19 @@ def probabilities(logits: Numbers) -> Numbers:
 
 @dataclass(frozen=True)
 class Symbols:
-    """Each frame's best symbol, how likely it is, and the frame's place in the file."""
+    """Each frame's chosen symbol, how likely it is, and the frame's place in the file."""
 
     best: NDArray[np.int64]
     probability: Numbers
     places: Frames
 
     @classmethod
-    def placed(cls, best: NDArray[np.int64], probability: Numbers, places: Frames) -> "Symbols":
+    def of(cls, likelihoods: Numbers, best: NDArray[np.int64], places: Frames) -> "Symbols":
         """Spread a model's frames over a stretch's places, and drop those of its context."""
-        if not np.isfinite(probability).all():
-            raise ModelError("the model's arithmetic overflowed on this audio")
-        places = places[np.arange(len(best)) * len(places) // len(best)]
+        frames = np.arange(len(best))
+        places = places[frames * len(places) // len(best)]
         own = places >= 0
-        return cls(best[own], probability[own], places[own])
-
-    @classmethod
-    def of(cls, logits: Numbers, places: Frames) -> "Symbols":
-        return cls.placed(logits.argmax(axis=1), probabilities(logits).max(axis=1), places)
+        return cls(best[own], likelihoods[frames, best][own], places[own])
 
 
 def read_frames(parts: Sequence[Symbols], spellings: Sequence[str]) -> list[Word]:
@@ -75,15 +69,15 @@ def read_frames(parts: Sequence[Symbols], spellings: Sequence[str]) -> list[Word
     ends = np.append(starts[1:], len(best))
     peaks = np.maximum.reduceat(np.concatenate([part.probability for part in parts]), starts)
 
-    written = [spellings[symbol] for symbol in best[starts].tolist()]
-    word_number = np.cumsum([each[:1] == " " for each in written])
-    letters = np.flatnonzero([each not in ("", " ") for each in written])
+    spelt = [spellings[symbol] for symbol in best[starts].tolist()]
+    word_number = np.cumsum([each[:1] == " " for each in spelt])
+    letters = np.flatnonzero([each not in ("", " ") for each in spelt])
     if not len(letters):
         return []
     firsts = np.flatnonzero(np.diff(word_number[letters], prepend=-1))
     lasts = np.append(firsts[1:], len(letters)) - 1
     return [
-        timed_word("".join(written[first : last + 1]), places[starts[first] : ends[last]], least)
+        timed_word("".join(spelt[first : last + 1]), places[starts[first] : ends[last]], least)
         for first, last, least in zip(
             letters[firsts].tolist(),
             letters[lasts].tolist(),
@@ -91,3 +85,9 @@ def read_frames(parts: Sequence[Symbols], spellings: Sequence[str]) -> list[Word
             strict=True,
         )
     ]
+
+
+def written(path: NDArray[np.int64], spellings: Sequence[str]) -> str:
+    """Return what a symbol for each frame spells."""
+    symbols = Symbols(path, np.ones(len(path), np.float32), np.arange(len(path), dtype=np.int32))
+    return sentence(read_frames([symbols], spellings))

@@ -10,6 +10,8 @@ from speech.convention import Convention
 from speech.intervals import Estimate
 from speech.scoring import Edits, edits
 
+# Of the JSON. The site stores results, so a change needs a migration.
+FORMAT = 1
 _COMMONEST = 12
 
 

@@ -1,90 +1,138 @@
 """What each kind of training does, from corpora on disk to a plan and a lesson."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
+import torch
+from tqdm import tqdm
 from transformers import set_seed
 
-from asr_worker.engine import sources
+from asr_worker.engine import network, sources
 from asr_worker.engine.errors import ModelError
 from asr_worker.engine.loading import load_recogniser
 from asr_worker.engine.sources import Source
+from asr_worker.engine.words import sentence
 from asr_worker.training import preparation, recipes
 from asr_worker.training.ctc import Ctc
-from asr_worker.training.examples import Example, for_pretraining, for_training
+from asr_worker.training.cutting import cut
+from asr_worker.training.distillation import Distillation
+from asr_worker.training.examples import Example, for_training, of_train_speakers
 from asr_worker.training.pretraining import Pretraining
 from asr_worker.training.record import Record
 from asr_worker.training.run import Lesson
 from asr_worker.training.whisper import WhisperLesson
+from speech import processes
 from speech.convention import Convention
 from speech.errors import InputError
+from speech.pauses import LONGEST_PIECE_MS
 
 # Each corpus's name, and where it is unpacked.
 Corpora = Mapping[str, Path]
+Read = Mapping[str, list[Example]]
 
 _SHORTEST_TO_MASK_MS = 1_000
+# Well above the audio that a core learns from in a second, with a model of wav2vec2-base's size.
+_MS_A_CORE, _CORES_A_GPU, _BASE_SIZE = 4_000, 500, 12 * 768**2
+_LEAST_READ_MS = 20 * 60_000
 
 
 @dataclass(frozen=True)
 class Setting:
     """`aligner` cuts long clips where the base model cannot yet recognise anything."""
 
-    base: str
     aligner: str
     cache: Path
     convention: Convention
+    seconds: float
     say: Callable[[str], None]
+
+    def located(self, name: str, *families: str) -> Source:
+        set_seed(0)
+        with sources.explained(name):
+            source = sources.locate(name, self.cache)
+            if families and (family := source.config.get("model_type")) not in families:
+                raise ModelError(f"it is {family}, and this takes {' or '.join(families)}")
+            return source
+
+    def read(self, corpora: Corpora, source: Source, find: Callable[[Path], list[Example]]) -> Read:
+        """Reading and cutting more than the run can hear would use up its minutes."""
+        config, cores = source.config, _CORES_A_GPU * torch.cuda.device_count() or processes.cores()
+        width = config.get("hidden_size") or config.get("d_model", 768)
+        size = config.get("num_hidden_layers", 12) * width**2 / _BASE_SIZE
+        most_ms = max(self.seconds * cores * _MS_A_CORE / size, _LEAST_READ_MS)
+        return {
+            name: preparation.measured(find(folder), self.say, most_ms)
+            for name, folder in corpora.items()
+        }
 
 
 @dataclass(frozen=True)
 class Course:
+    """`add_ngram` is given the finished model's folder and dev, and says what it did."""
+
     source: Source
     lesson: Lesson
     recipe: recipes.Recipe
     train: list[Example]
     dev: list[Example]
     record: Record
+    add_ngram: Callable[[Path, Sequence[Example]], str] | None = None
 
 
-def _located(setting: Setting, *families: str) -> Source:
-    set_seed(0)
-    with sources.explained(setting.base):
-        source = sources.locate(setting.base, setting.cache)
-        if (family := source.config.get("model_type")) not in families:
-            raise ModelError(f"it is {family}, and this takes {' or '.join(families)}")
-        return source
-
-
-def _record(source: Source, read: Mapping[str, list[Example]], train: list[Example]) -> Record:
+def _record(source: Source, read: Read, train: list[Example]) -> Record:
     record, files = Record.of(source), {each.file for each in train}
     for name, examples in read.items():
         record = record.adding(name, [each for each in examples if each.file in files])
     return record
 
 
-def fine_tuning(
-    setting: Setting, new: Corpora, old: Corpora, recipe_name: str, method: str
+def _is_whisper(source: Source) -> bool:
+    return bool(source.config["model_type"] == "whisper")
+
+
+def _of_texts(
+    source: Source,
+    recipe: recipes.Recipe,
+    method: str,
+    split: tuple[list[Example], list[Example]],
+    record: Record,
 ) -> Course:
-    source, say = _located(setting, "wav2vec2", "whisper"), setting.say
+    with sources.explained(source.name):
+        if _is_whisper(source):
+            return Course(source, WhisperLesson(source), recipe, *split, record)
+        lesson = Ctc(source, [each.text for each in split[0]], recipe, method)
+        return Course(source, lesson, recipe, *split, record, lesson.add_ngram)
+
+
+def fine_tuning(
+    setting: Setting, base: str, new: Corpora, old: Corpora, recipe_name: str, method: str
+) -> Course:
+    source, say = setting.located(base, "wav2vec2", "whisper"), setting.say
     recipe = recipes.recipe_for(recipe_name, source.config)
-    is_whisper = source.config["model_type"] == "whisper"
-    if is_whisper and method in (recipes.KL, recipes.LWF):
+    if _is_whisper(source) and method in (recipes.KL, recipes.LWF):
         raise InputError(f"{method} needs a CTC model: for Whisper, pool the old data")
-    can_recognise = is_whisper or "Wav2Vec2ForCTC" in (source.config.get("architectures") or [])
-    aligner = setting.base if can_recognise else setting.aligner
-    read = {
-        name: preparation.measured(for_training(each, setting.convention, recipe.takes_silver), say)
-        for name, each in {**old, **new}.items()
-    }
+    can_write = _is_whisper(source) or "Wav2Vec2ForCTC" in (
+        source.config.get("architectures") or []
+    )
+    aligner = base if can_write else setting.aligner
+    read = setting.read(
+        {**old, **new},
+        source,
+        lambda each: for_training(each, setting.convention, recipe.takes_silver),
+    )
 
     def prepared(corpora: Corpora) -> tuple[list[Example], list[Example]]:
         clips = [each for name in corpora for each in read[name]]
         train, dev = preparation.with_dev(
             preparation.shortened(
-                clips, recipe.longest_ms, lambda: load_recogniser(aligner, setting.cache), say
+                clips,
+                recipe.longest_ms,
+                lambda: load_recogniser(aligner, setting.cache),
+                say,
+                can_write and not _is_whisper(source),
             )
         )
         if not train:
@@ -96,10 +144,7 @@ def fine_tuning(
         old_train, old_dev = prepared(old)
         train = preparation.pooled(train, old_train)
         dev = [each for pair in zip(dev, old_dev, strict=False) for each in pair] or dev or old_dev
-    with sources.explained(setting.base):
-        texts = [each.text for each in train]
-        lesson: Lesson = WhisperLesson(source) if is_whisper else Ctc(source, texts, recipe, method)
-    return Course(source, lesson, recipe, train, dev, _record(source, read, train))
+    return _of_texts(source, recipe, method, (train, dev), _record(source, read, train))
 
 
 def _windows(example: Example, longest_ms: int) -> list[Example]:
@@ -110,19 +155,60 @@ def _windows(example: Example, longest_ms: int) -> list[Example]:
     return [replace(example, span=span, length_ms=span[1] - span[0]) for span in spans]
 
 
-def pretraining(setting: Setting, corpora: Corpora) -> Course:
-    source, recipe = _located(setting, "wav2vec2"), recipes.PRETRAINING
-    read = {
-        name: preparation.measured(for_pretraining(each), setting.say)
-        for name, each in corpora.items()
-    }
+def _parted(
+    read: Read, parts: Callable[[list[Example]], list[Example]]
+) -> tuple[list[Example], list[Example]]:
     clips = [
         each for own in read.values() for each in own if each.length_ms >= _SHORTEST_TO_MASK_MS
     ]
-    windows = [window for each in clips for window in _windows(each, recipe.longest_ms)]
-    train, dev = preparation.with_dev(windows)
+    train, dev = preparation.with_dev(parts(clips))
     if not train:
-        raise InputError(f"there is no audio of train speakers in {', '.join(corpora)}")
-    with sources.explained(setting.base):
+        raise InputError(f"there is no speech of train speakers in {', '.join(read)}")
+    return train, dev
+
+
+def _in_windows(read: Read, recipe: recipes.Recipe) -> tuple[list[Example], list[Example]]:
+    return _parted(
+        read, lambda clips: [w for each in clips for w in _windows(each, recipe.longest_ms)]
+    )
+
+
+def pretraining(setting: Setting, base: str, corpora: Corpora) -> Course:
+    source, recipe = setting.located(base, "wav2vec2"), recipes.PRETRAINING
+    read = setting.read(corpora, source, lambda each: of_train_speakers(each, teaches_words=False))
+    train, dev = _in_windows(read, recipe)
+    with sources.explained(base):
         lesson = Pretraining(source)
     return Course(source, lesson, recipe, train, dev, _record(source, read, train))
+
+
+def distilling(setting: Setting, teacher: str, corpora: Corpora) -> Course:
+    source, recipe = setting.located(teacher), recipes.DISTILLING
+    if not network.describes(source.config):
+        raise InputError("only wav2vec2, XLS-R and MMS can be pruned: name a student with --base")
+    read = setting.read(corpora, source, lambda each: of_train_speakers(each, teaches_words=True))
+    train, dev = _in_windows(read, recipe)
+    with sources.explained(teacher):
+        lesson = Distillation(source, train)
+    return Course(source, lesson, recipe, train, dev, _record(source, read, train))
+
+
+def from_transcripts(setting: Setting, teacher: str, base: str, corpora: Corpora) -> Course:
+    """Fine-tune any student on what any teacher writes."""
+    source, taught = setting.located(base, "wav2vec2", "whisper"), setting.located(teacher)
+    recipe = recipes.recipe_for(recipes.QUICK, source.config)
+    read = setting.read(corpora, source, lambda each: of_train_speakers(each, teaches_words=True))
+
+    def transcribed(clips: list[Example]) -> list[Example]:
+        heard = load_recogniser(teacher, setting.cache).transcribe((e, e.blocks) for e in clips)
+        parts = []
+        for clip, words in tqdm(heard, "Transcribing", len(clips), leave=False, disable=None):
+            if isinstance(words, Exception):
+                raise InputError(f"{taught.name} failed on {clip.file}: {words}") from words
+            text = setting.convention.normalise(sentence(words))
+            parts += cut(replace(clip, text=text), words, recipe.longest_ms)
+        return [each for each in parts if each.text and each.length_ms <= LONGEST_PIECE_MS]
+
+    train, dev = _parted(read, transcribed)
+    record = Record.of(taught) | _record(source, read, train)
+    return _of_texts(source, recipe, "", (train, dev), record)

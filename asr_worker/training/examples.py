@@ -135,8 +135,11 @@ def for_training(source: Path, convention: Convention, takes_silver: bool) -> li
     return gold + [each for each in silver if takes_silver and each.file not in whole]
 
 
-def for_pretraining(source: Path) -> list[Example]:
-    """Return the audio of train speakers, or all that there is where no table describes it."""
+def of_train_speakers(source: Path, teaches_words: bool) -> list[Example]:
+    """Return their whole files, or all the audio that there is where no table describes it.
+
+    Where a model will learn what is said, their readings of held-out sentences are left out.
+    """
     has_tables = source.is_dir() or corpus.is_table(source)
     if not (found := _in_corpus(source, Convention()) if has_tables else []):
         return [Example(clip.file, None, "") for clip in corpus.clips_in(source)]
@@ -144,17 +147,36 @@ def for_pretraining(source: Path) -> list[Example]:
     trained = {each.speaker for each in found if each.split in splits} - {""}
     held_out = {each.speaker for each in found if each.split in (DEV, TEST)} - {""}
     files = {
-        each.file: each.speaker
+        each.file: each
         for each in found
-        if (each.split in splits or each.speaker in trained) and each.speaker not in held_out
+        if each.speaker not in held_out
+        and (
+            each.split in splits
+            or (each.speaker in trained and not (teaches_words and each.is_read))
+        )
     }
-    return [Example(file, None, "", speaker=speaker) for file, speaker in files.items()]
+    return [
+        replace(each, span=None, is_silver=False)
+        if teaches_words
+        else Example(file, None, "", speaker=each.speaker)
+        for file, each in files.items()
+    ]
+
+
+def _gold(source: Path, convention: Convention) -> list[Example]:
+    gold = (each for each in _in_corpus(source, convention) if each.text and not each.is_silver)
+    return _one_form(gold, prefer_spans=False)
+
+
+def held_out(source: Path, convention: Convention) -> dict[str, list[Example]]:
+    gold = _gold(source, convention)
+    return {split: [each for each in gold if each.split == split] for split in (DEV, TEST)}
 
 
 def for_testing(source: Path, convention: Convention) -> list[Example]:
     """Return the gold of a corpus's test split or, if it has none, all of its gold."""
-    gold = [each for each in _in_corpus(source, convention) if each.text and not each.is_silver]
-    return _one_form([each for each in gold if each.split == TEST] or gold, prefer_spans=False)
+    gold = _gold(source, convention)
+    return [each for each in gold if each.split == TEST] or gold
 
 
 def length_ms(example: Example) -> int:

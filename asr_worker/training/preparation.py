@@ -1,7 +1,8 @@
 """From a corpus's rows to what a run trains on and what it is judged by."""
 
+import math
 import random
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
@@ -39,9 +40,22 @@ def _measured(example: Example) -> Example:
         return example
 
 
-def measured(examples: Sequence[Example], say: Say) -> list[Example]:
+def _sampled(examples: Sequence[Example], most_ms: float) -> list[Example]:
+    """Measure clips at random, until dev and train each have as much as can be heard."""
+    order = random.Random(0).sample(range(len(examples)), len(examples))
+    totals, taken = Counter[bool](), {}
+    for index in tqdm(order, "Reading", unit=" clips", disable=None, leave=False):
+        is_dev = examples[index].split == DEV
+        if totals[is_dev] < most_ms * (_DEV_SHARE if is_dev else 1):
+            taken[index] = _measured(examples[index])
+            totals[is_dev] += taken[index].length_ms
+    return [taken[index] for index in sorted(taken)]
+
+
+def measured(examples: Sequence[Example], say: Say, most_ms: float = math.inf) -> list[Example]:
     """Return the clips that can be learnt from, with their lengths."""
-    kept = [*map(_measured, tqdm(examples, "Reading", unit=" clips", disable=None, leave=False))]
+    if len(kept := _sampled(examples, most_ms)) < len(examples):
+        say(f"{len(examples) - len(kept)} left out at random, as there is no time to hear them")
     kept = _kept(kept, "missing or damaged", lambda each: not each.length_ms, say)
     kept = _kept(kept, "too short", lambda each: each.length_ms < _SHORTEST_MS, say)
     return _kept(
@@ -53,13 +67,17 @@ def measured(examples: Sequence[Example], say: Say) -> list[Example]:
 
 
 def shortened(
-    examples: Sequence[Example], longest_ms: int, aligner: Callable[[], Recogniser], say: Say
+    examples: Sequence[Example],
+    longest_ms: int,
+    aligner: Callable[[], Recogniser],
+    say: Say,
+    is_cheap: bool = False,
 ) -> list[Example]:
-    """The model is loaded only if some clip is too long to learn from."""
-    if all(each.length_ms <= LONGEST_PIECE_MS for each in examples):
-        return list(examples)
-    parts = [each for each in examples if each.length_ms <= LONGEST_PIECE_MS]
-    long = [(each, each.blocks) for each in examples if each.length_ms > LONGEST_PIECE_MS]
+    """Cut the clips that are too long to learn from or, if it `is_cheap`, to learn from well."""
+    most_ms = min(1.5 * longest_ms, LONGEST_PIECE_MS) if is_cheap else LONGEST_PIECE_MS
+    parts = [each for each in examples if each.length_ms <= most_ms]
+    if not (long := [(each, each.blocks) for each in examples if each.length_ms > most_ms]):
+        return parts
     heard = aligner().transcribe(long)
     for example, words in tqdm(heard, "Aligning", len(long), leave=False, disable=None):
         parts += cut(example, [] if isinstance(words, Exception) else words, longest_ms)

@@ -13,7 +13,9 @@ from transformers import TrainerCallback
 
 from asr_worker.training.recipes import Recipe
 
-_CHECKS = 6
+_CHECKS = 4
+# After its last update, a run makes a check, and hears dev again to fit an n-gram.
+_CHECKS_AT_THE_END = 3
 _SAVE_SECONDS = 300
 _SECONDS_TO_WRITE = 10
 
@@ -23,6 +25,7 @@ class Point:
     """The training loss since the point before, and the error on dev where it was measured."""
 
     update: int
+    percent: int
     seconds: float
     loss: float | None
     dev: float | None
@@ -63,8 +66,9 @@ class Progress(TrainerCallback):
             errors = [each.dev for each in self.points if each.dev is not None]
             dev = self.check(min(errors, default=math.inf))
             self.check_seconds = self._now() - before
-        loss = fmean(self.losses) if self.losses else None
-        self.points.append(Point(state.global_step, self._now(), loss, dev))
+        # In half precision, an update now and then overflows and is skipped.
+        loss = fmean(finite) if (finite := list(filter(math.isfinite, self.losses))) else None
+        self.points.append(Point(state.global_step, int(100 * self.share), self._now(), loss, dev))
         self.losses.clear()
         # The Trainer keeps this list in its checkpoints.
         state.log_history.append({"point": asdict(self.points[-1])})
@@ -72,7 +76,9 @@ class Progress(TrainerCallback):
             self.show(self.points)
 
     def _advance(self, state: Any) -> None:
-        span = self.seconds - self.first - 1.2 * self.check_seconds - _SECONDS_TO_WRITE
+        span = (
+            self.seconds - self.first - _CHECKS_AT_THE_END * self.check_seconds - _SECONDS_TO_WRITE
+        )
         of_time = (self._now() - self.first) / max(span, 1e-9)
         self.share = min(1, max(of_time, state.global_step / state.max_steps))
         self.bar.update(100 * self.share - self.bar.n)

@@ -26,7 +26,10 @@ class Recipe:
     takes_silver: bool = False
     time_mask: float = 0.0
     channel_mask: float = 0.0
-    attention_dropout: float = 0.0
+    dropouts: tuple[tuple[str, float], ...] = (("hidden", 0.1), ("feat_proj", 0.1), ("final", 0.1))
+    frozen: float = 0.0
+    """The share of the layers, from the lowest, that stays as it is."""
+    largest_gradient: float = 1.0
 
     def share_of_rate(self, progress: float) -> float:
         return max(0.01, min(progress / self.rising, 1, (1 - progress) / self.falling))
@@ -34,6 +37,18 @@ class Recipe:
 
 PRETRAINING = Recipe(1e-4, updates=10_000, update_seconds=25 * 60, falling=0.9, longest_ms=15_000)
 
+DISTILLING = Recipe(1e-4, passes=10, rising=0.05, falling=0.95, longest_ms=8_000)
+
+_QUICK = Recipe(
+    2e-4,
+    head_rate=1e-3,
+    rising=0.05,
+    falling=0.7,
+    longest_ms=10_000,
+    dropouts=(),
+    frozen=0.5,
+    largest_gradient=20,
+)
 _XLSR = Recipe(
     5e-5,
     updates=20_000,
@@ -50,11 +65,12 @@ _WHISPER = Recipe(5e-6, updates=4_000, update_seconds=32 * 10)
 def recipe_for(name: str, config: dict[str, Any]) -> Recipe:
     is_whisper = config.get("model_type") == "whisper"
     if name == QUICK:
-        return Recipe(3e-5) if is_whisper else Recipe(1e-4, head_rate=1e-3, longest_ms=15_000)
+        return Recipe(3e-5) if is_whisper else _QUICK
     if is_whisper:
         recipe = _WHISPER if name == VALIDATED else replace(_WHISPER, rate=1e-5, updates=15_000)
     elif config.get("do_stable_layer_norm"):
         recipe = _XLSR
     else:
-        recipe = replace(_BASE, attention_dropout=0.1) if name == VALIDATED else _BASE
+        recipe = replace(_BASE, dropouts=(*_BASE.dropouts, ("attention", 0.1)))
+        recipe = recipe if name == VALIDATED else _BASE
     return replace(recipe, spontaneous_repeats=3, takes_silver=name == SILVER)

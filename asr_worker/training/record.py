@@ -67,6 +67,11 @@ class Record:
                 heard[way].add(digest)
         return Record(heard, [*self.corpora, f"{corpus}: {len(examples)} clips"], self.unknown)
 
+    def __or__(self, other: "Record") -> "Record":
+        heard = {way: self.heard[way] | other.heard[way] for way in WAYS}
+        unknown = list(dict.fromkeys(self.unknown + other.unknown))
+        return Record(heard, self.corpora + other.corpora, unknown)
+
     def shared(self, marked: Iterable[dict[str, str]]) -> dict[str, int]:
         """Count the examples that the model has met, in each way."""
         met = [way for each in marked for way, digest in each.items() if digest in self.heard[way]]

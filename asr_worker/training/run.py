@@ -94,6 +94,7 @@ def _arguments(plan: Plan) -> TrainingArguments:
         per_device_train_batch_size=_CLIPS_ON_A_GPU if has_gpu else 1,
         num_train_epochs=recipe.passes,
         max_steps=recipe.updates or -1,
+        max_grad_norm=recipe.largest_gradient,
         use_cpu=not has_gpu,
         bf16=has_bf16,
         fp16=has_gpu and not has_bf16,
@@ -128,7 +129,7 @@ def run(
     lesson: Lesson,
     plan: Plan,
     show: Callable[[list[Point]], None],
-    describe: Callable[[list[Point]], None],
+    conclude: Callable[[list[Point], list[Example]], None],
 ) -> None:
     """Leave the best model in the plan's folder. Of several processes, only the first writes."""
     model, recipe, arguments = lesson.model, plan.recipe, _arguments(plan)
@@ -171,7 +172,8 @@ def run(
     if is_first:
         if best.exists():
             load_model(model, best)
+        model.eval()
         # The record first: weights without one would pass for a model of unknown training.
-        describe(progress.points)
+        conclude(progress.points, dev)
         lesson.save(plan.folder)
         shutil.rmtree(scratch)

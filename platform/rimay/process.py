@@ -39,10 +39,10 @@ def _celery(*arguments: str) -> None:
     app.start(["--quiet", *arguments])
 
 
-def _worker(queue: str, *pool: str) -> None:
+def _worker(queues: str, *pool: str) -> None:
     os.nice(5)  # Volunteers' requests come first.
     quiet = ("--without-gossip", "--without-mingle", "--without-heartbeat")
-    _celery("worker", "--queues", queue, "--hostname", queue, *pool, *quiet)
+    _celery("worker", "--queues", queues, "--hostname", queues, *pool, *quiet)
 
 
 def main(role: str, *arguments: str) -> None:
@@ -52,7 +52,8 @@ def main(role: str, *arguments: str) -> None:
         case "web":
             _web(*arguments)
         case "worker":
-            _worker("default", "--pool=threads", "--concurrency=4", "--prefetch-multiplier=64")
+            threads = ("--pool=threads", "--concurrency=4", "--prefetch-multiplier=64")
+            _worker("default,training", *threads)
         case "asr":
             _worker("asr", "--pool=solo", "--prefetch-multiplier=1")
         case "beat":

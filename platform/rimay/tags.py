@@ -6,7 +6,9 @@ from django.urls import reverse
 from django.utils.formats import number_format
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
+from django.utils.translation import gettext as _
 
+from community.models import Age, Gender
 from validation import models
 
 register = template.Library()
@@ -52,6 +54,17 @@ def estimate(rate: dict[str, float | None]) -> str:
         "" if each is None else number_format(round(each, 1), 1) for each in rate.values()
     )
     return f"{value} [{low}; {high}]" if low else value
+
+
+@register.filter
+def group_name(name: str) -> str:
+    """Name a part of a test set in the reader's language."""
+    names = {
+        **{"all": _("All"), "read": _("Read aloud"), "spontaneous": _("Spontaneous")},
+        **{"out-of-domain": _("Out of domain"), "monolingual": _("One language")},
+        **{"code-mixed": _("Mixed languages"), **dict(Age.choices), **dict(Gender.choices)},
+    }
+    return str(names.get(name, name))
 
 
 @register.simple_tag

@@ -21,4 +21,5 @@ urlpatterns = [
     path("", include("recordings.urls")),
     path("", include("validation.urls")),
     path("", include("releases.urls")),
+    path("", include("asr_worker.urls")),
 ]

@@ -11,7 +11,7 @@ from asr_worker.engine.agreement import NONE, Agreement
 from asr_worker.engine.original import Original
 from asr_worker.engine.reading import Reader
 from asr_worker.engine.recogniser import Recogniser
-from asr_worker.engine.sources import locate
+from asr_worker.engine.sources import export_folder, locate
 from asr_worker.engine.words import sentence
 from speech import audio
 from tests import models, sounds
@@ -41,7 +41,7 @@ def test_weights_that_overflow_on_this_processor_are_never_used(tmp_path, monkey
     source = locate(MODEL, tmp_path)
     original = Original(source)
     monkeypatch.setattr(rounding, "LARGEST_WEIGHT", 127)
-    export.write(original, cpu.export_folder(source, tmp_path))
+    export.write(original, export_folder(source.version, tmp_path))
     route = cpu.OnCpu(source, tmp_path)
     heard, flags = texts(route, speech(3)), Path("/proc/cpuinfo").read_text()
     if "avx2" in flags and "vnni" not in flags:
@@ -55,7 +55,7 @@ def test_a_wrong_export_is_refused_for_good_and_writes_nothing(tmp_path):
     source, other = (
         locate(str(models.wav2vec2(tmp_path / str(seed), seed=seed)), tmp_path) for seed in (0, 1)
     )
-    export.write(Original(other), cpu.export_folder(source, tmp_path))
+    export.write(Original(other), export_folder(source.version, tmp_path))
     clips = [partial(list, [sounds.voice(seconds, 0)]) for seconds in (0.4, 9, 3)]
     route = cpu.OnCpu(source, tmp_path)
     assert texts(route, [partial(list, [sounds.room(3)])]) == [""]

@@ -9,7 +9,7 @@ import pytest
 
 from asr_worker.engine.loading import load_recogniser
 from asr_worker.training import preparation
-from asr_worker.training.examples import Example, for_pretraining, for_testing, for_training
+from asr_worker.training.examples import Example, of_train_speakers, for_testing, for_training
 from asr_worker.training.recipes import recipe_for
 from community.site import site_language
 from speech.convention import Convention
@@ -42,7 +42,7 @@ def test_common_voices_splits_are_respected(tmp_path):
     train, dev = preparation.with_dev(for_training(tmp_path, PLAIN, False))
     assert (names(train), names(dev)) == (["a1.mp3"], ["b1.mp3"])
     assert names(for_testing(tmp_path, PLAIN)) == ["c1.mp3"]
-    assert names(for_pretraining(tmp_path)) == ["a1.mp3", "a2.mp3"]
+    assert names(of_train_speakers(tmp_path, False)) == ["a1.mp3", "a2.mp3"]
 
 
 def test_a_split_of_another_name_is_not_trained_on(tmp_path):
@@ -68,7 +68,7 @@ def test_a_release_gives_segments_in_its_own_spelling_and_silver_on_request(tmp_
     gold = for_training(tmp_path / "release", PLAIN, False)
     repeated = preparation.weighted(gold, recipe_for("validated", {}))
     assert sorted(each.text for each in repeated) == ["huk alqu"] * 3 + ["huk wasi"]
-    assert len(for_pretraining(tmp_path / "release")) == 2
+    assert len(of_train_speakers(tmp_path / "release", False)) == 2
 
 
 def test_a_dev_set_that_is_made_has_its_own_speakers():

@@ -10,6 +10,7 @@ from django.contrib.staticfiles import finders
 from django.template.loader import render_to_string
 
 from asr_worker.evaluation.comparison import Trial, compare
+from asr_worker.evaluation.results import FORMAT
 from asr_worker.training.examples import for_testing
 from community.site import SiteCommand, site_language
 from speech import archives
@@ -56,7 +57,7 @@ class Command(SiteCommand):
             cache = settings.RIMAY_MODEL_CACHE
             compare(models, trials, convention, cache, options["allow_shared_speakers"])
 
-        report = {"format": 1, "sets": list(map(_reported, trials))}
+        report = {"format": FORMAT, "sets": list(map(_reported, trials))}
         as_json = json.dumps(report, ensure_ascii=False, indent=1)
         if output:
             (output / "results.json").write_text(as_json + "\n", encoding="utf-8")

@@ -13,4 +13,4 @@ class Command(TrainingCommand):
     def course(self, setting: "Setting", corpora: "Corpora", options: dict[str, Any]) -> "Course":
         from asr_worker.training import courses
 
-        return courses.pretraining(setting, corpora)
+        return courses.pretraining(setting, options["base"], corpora)

@@ -35,4 +35,6 @@ class Command(TrainingCommand):
         if options["method"] == recipes.POOLED and not options["old"]:
             raise InputError("pooling needs the earlier training data: name it with --old")
         old = {f"{name} (old)": each for name, each in self.unpacked(options["old"]).items()}
-        return courses.fine_tuning(setting, corpora, old, options["recipe"], options["method"])
+        return courses.fine_tuning(
+            setting, options["base"], corpora, old, options["recipe"], options["method"]
+        )

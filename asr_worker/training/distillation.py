@@ -1,0 +1,78 @@
+"""Teach a pruned copy of a CTC model to do as the whole one does, frame by frame."""
+
+import shutil
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor
+from transformers import Wav2Vec2ForCTC
+
+from asr_worker.engine import pretrained
+from asr_worker.engine.sources import NGRAM, NGRAM_WEIGHTS, Source
+from asr_worker.engine.words import written
+from asr_worker.training import ctc, pruning
+from asr_worker.training.augmentation import augmented
+from asr_worker.training.examples import Example
+from speech.audio import RATE
+from speech.scoring import error_rates
+
+_CALIBRATING_SECONDS, _SECONDS_OF_EACH = 180, 6
+_TEMPERATURE = 2
+
+
+class Distillation:
+    def __init__(self, source: Source, examples: Sequence[Example]) -> None:
+        still = ctc.NO_DROPOUT | {"apply_spec_augment": False}
+        self.teacher = pretrained.load_whole(Wav2Vec2ForCTC, source, **still)
+        self.teacher.eval().requires_grad_(False)
+        self.source, self.features = source, pretrained.features(source)
+        self.spellings = pretrained.spellings(source, self.teacher.config)
+        count = _CALIBRATING_SECONDS // _SECONDS_OF_EACH
+        some = examples[:: max(1, len(examples) // count)][:count]
+        heads = [each.samples()[: _SECONDS_OF_EACH * RATE] for each in some]
+        sounds = self.features(heads, sampling_rate=RATE).input_values
+        self.model = pruning.student_of(self.teacher, list(map(torch.tensor, sounds)))
+        self.wanted = cache(lambda example: self._heard(self.teacher, example))
+
+    def head(self) -> list[torch.nn.Parameter]:
+        return list(self.model.lm_head.parameters())
+
+    def inputs(self, batch: list[Example]) -> dict[str, Tensor]:
+        return ctc.padded(self.features, [augmented(each.samples()) for each in batch])
+
+    def loss(self, model: Any, inputs: dict[str, Tensor]) -> Tensor:
+        own, teacher = (
+            model(**inputs, output_hidden_states=True),
+            self.teacher.to(self.model.device),
+        )
+        theirs = teacher(**inputs, output_hidden_states=True)
+        is_real = ctc.real_frames(teacher, theirs.logits, inputs["attention_mask"])
+        # The layers' outputs say far more in a frame than its symbol does.
+        layers = pruning.last_layers(teacher.config.num_hidden_layers)
+        wanted = (theirs.hidden_states[1 + each] for each in layers)
+        apart = [
+            (one - other)[is_real].square().mean() / other[is_real].var(0).mean()
+            for one, other in zip(own.hidden_states[1:], wanted, strict=True)
+        ]
+        symbols = ctc.divergence(own.logits, theirs.logits, is_real, _TEMPERATURE) / is_real.sum()
+        return symbols + torch.stack(apart).mean()
+
+    def _heard(self, model: Any, example: Example) -> str:
+        logits = pretrained.logits(model, self.features, example.samples())
+        return written(logits.argmax(axis=1), self.spellings)
+
+    def dev_error(self, examples: Sequence[Example]) -> float:
+        """Return its CER against what the teacher writes."""
+        pairs = ((self.wanted(each), self._heard(self.model, each)) for each in examples)
+        return error_rates(pairs).cer
+
+    def save(self, folder: Path) -> None:
+        tokenizer = pretrained.tokenizer_of(self.source)
+        for name in (NGRAM, NGRAM_WEIGHTS):
+            for file in self.source.folder.glob(name):
+                shutil.copyfile(file, folder / name)
+        for part in (tokenizer, self.features, self.model):
+            part.save_pretrained(folder)
