@@ -29,5 +29,5 @@ def svg(points: Sequence[dict[str, Any]], measure: str) -> str:
         _panel(title, {each["seconds"]: each[name] for each in points}, seconds)
         for name, title in titles.items()
     ]
-    context = {"panels": panels, "duration_ms": round(1000 * seconds), **points[-1]}
+    context = {"panels": panels, "duration_ms": round(1000 * seconds)}
     return render_to_string("asr_worker/curves.svg", context)

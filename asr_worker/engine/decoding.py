@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -42,6 +43,10 @@ def _silenced() -> Iterator[None]:
             os.dup2(before.fileno(), 2)
 
 
+def can_search() -> bool:
+    return find_spec("flashlight") is not None
+
+
 class Search:
     def __init__(self, arpa: Path, spellings: Sequence[str]) -> None:
         from flashlight.lib.text.decoder.kenlm import KenLM
@@ -73,6 +78,10 @@ class Decoder:
     def __init__(self, folder: Path, spellings: Sequence[str]) -> None:
         self.search = None
         if (file := folder / NGRAM_WEIGHTS).exists():
+            if not can_search():
+                raise ModelError(
+                    f"its n-gram needs flashlight-text: install that, or delete {file.name}"
+                )
             self.weights = Weights(**json.loads(file.read_bytes()))
             self.search = Search(folder / NGRAM, spellings)
 

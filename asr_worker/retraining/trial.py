@@ -14,6 +14,7 @@ from speech.tables import write_row
 Outcome = TrainingRun.Outcome
 # About two hours. More would hardly narrow an interval, and would take a CPU as long as the run.
 MOST_CLIPS = 1000
+_COLUMNS = "path client_id age gender start_ms end_ms sentence"
 
 
 def unheard(examples: Sequence[Example], records: Sequence[Record]) -> list[Example]:
@@ -29,9 +30,7 @@ def as_corpus(examples: Sequence[Example], folder: Path) -> Path:
     chosen = random.Random(0).sample(examples, min(len(examples), MOST_CLIPS))
     for is_read, column in {True: "sentence_id", False: "prompt"}.items():
         with (folder / f"{column}.tsv").open("w", encoding="utf-8") as table:
-            write_row(
-                table, [*"path client_id age gender start_ms end_ms sentence".split(), column]
-            )
+            write_row(table, [*_COLUMNS.split(), column])
             for each in (each for each in chosen if each.is_read == is_read):
                 about = (each.file, each.speaker, each.age, each.gender)
                 write_row(table, [*about, *(each.span or (None, None)), each.text, ""])

@@ -5,12 +5,11 @@ import tempfile
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from importlib.util import find_spec
 from pathlib import Path
 
 from rapidfuzz.distance import Levenshtein
 
-from asr_worker.engine.decoding import Search, Weights
+from asr_worker.engine.decoding import Search, Weights, can_search
 from asr_worker.engine.sources import NGRAM
 from asr_worker.engine.words import Numbers, written
 from asr_worker.training.examples import Example
@@ -59,7 +58,7 @@ def _tuned(dev: Dev, arpa: Path) -> tuple[list[int], Weights, Path]:
 
 def add(folder: Path, texts: Iterable[str], inherited: Path, dev: Dev) -> str:
     """Try one of these texts, and the one in the folder `inherited`. Say what came of it."""
-    if not find_spec("flashlight"):
+    if not can_search():
         return "no n-gram, since flashlight-text is not installed"
     # A sentence that was read twenty times is no likelier to be said.
     unseen = sorted(set(texts) - {"", *(each.text for each in dev.examples)})

@@ -9,12 +9,12 @@ import pytest
 
 from asr_worker.engine.loading import load_recogniser
 from asr_worker.training import preparation
-from asr_worker.training.examples import Example, of_train_speakers, for_testing, for_training
+from asr_worker.training.examples import Example, for_testing, for_training, of_train_speakers
 from asr_worker.training.recipes import recipe_for
 from community.site import site_language
 from speech.convention import Convention
 from tests import factories as make
-from tests import sounds
+from tests import sounds, tones
 from tests.data import MODEL, shared
 from tests.releases.archives import built
 
@@ -43,6 +43,15 @@ def test_common_voices_splits_are_respected(tmp_path):
     assert (names(train), names(dev)) == (["a1.mp3"], ["b1.mp3"])
     assert names(for_testing(tmp_path, PLAIN)) == ["c1.mp3"]
     assert names(of_train_speakers(tmp_path, False)) == ["a1.mp3", "a2.mp3"]
+    assert names(of_train_speakers(tmp_path, teaches_words=True)) == ["a1.mp3"]
+
+
+def test_no_more_is_read_than_a_run_can_hear(tmp_path):
+    clips, said = for_training(tones.corpus(tmp_path / "tones", 12), PLAIN, False), []
+    kept = preparation.measured(clips, said.append, most_ms=5_000)
+    assert 5_000 <= sum(each.length_ms for each in kept) < 8_000
+    assert said == [f"{12 - len(kept)} left out at random, as there is no time to hear them"]
+    assert preparation.measured(clips, said.append, most_ms=5_000) == kept
 
 
 def test_a_split_of_another_name_is_not_trained_on(tmp_path):

@@ -1,6 +1,5 @@
 import json
 import re
-from dataclasses import replace
 from xml.etree import ElementTree
 
 import numpy as np
@@ -9,7 +8,6 @@ import torch
 from safetensors.torch import load_file
 from transformers import (
     AutoConfig,
-    AutoModelForCTC,
     AutoProcessor,
     GenerationConfig,
     WhisperForConditionalGeneration,
@@ -20,7 +18,7 @@ from asr_worker.engine.reading import Reader
 from asr_worker.engine.recogniser import Recogniser
 from asr_worker.engine.sources import locate
 from asr_worker.engine.words import sentence
-from asr_worker.training import ctc, progress, recipes
+from asr_worker.training import progress, recipes
 from asr_worker.training.ctc import Ctc
 from asr_worker.training.examples import for_training
 from community.site import site_language
@@ -28,24 +26,7 @@ from speech.convention import Convention
 from speech.errors import InputError
 from tests import models, sounds, tones
 
-
-@pytest.fixture(autouse=True)
-def _short_recipes(monkeypatch):
-    """The models are a ten-thousandth of the real size, and learn at a higher rate."""
-    whole = recipes.recipe_for
-    tiny = {"rate": 1e-3, "head_rate": 1e-2, "update_seconds": None, "only_head": 0}
-    monkeypatch.setattr(
-        recipes, "recipe_for", lambda *given: replace(whole(*given), **tiny, updates=UPDATES[0])
-    )
-    monkeypatch.setattr(recipes, "PRETRAINING", replace(recipes.PRETRAINING, **tiny, updates=80))
-    UPDATES[0] = 12
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    yield
-    torch.set_num_threads(threads)
-
-
-UPDATES = [12]
+pytestmark = pytest.mark.usefixtures("updates")
 
 
 def dev_errors(output):
@@ -58,17 +39,11 @@ def heard(folder, text):
 
 
 def test_a_model_learns_in_the_sites_spelling_and_says_what_it_was_trained_on(
-    rimay, tmp_path, monkeypatch
+    rimay, tmp_path, learner
 ):
-    # Random convolutions cannot tell a tone once it has been sped up.
-    monkeypatch.setattr(ctc, "augmented", lambda samples: samples)
-    UPDATES[0], base = 400, models.wav2vec2(tmp_path / "base")
-    torch.manual_seed(0)
-    config = AutoConfig.from_pretrained(base, conv_bias=False, num_conv_pos_embeddings=16)
-    AutoModelForCTC.from_config(config).save_pretrained(base)
     site_language().spelling_rules.create(scope="anywhere", written="k", becomes="c")
     (tones.corpus(tmp_path / "tones") / "3.wav").write_bytes(b"damaged")
-    output = rimay("train", "tones", "--base", base, "--output", "tuned")
+    output = rimay("train", "tones", "--base", learner, "--output", "tuned")
     assert "1 left out as missing or damaged, such as 3.wav" in output
     assert dev_errors(output)[1] < 10
     assert heard(tmp_path / "tuned", "ña kaña ka") == "ña caña ca"
@@ -93,8 +68,8 @@ def test_each_ctc_family_trains_by_the_papers_recipes(rimay, tmp_path, shape, re
     assert set(heard(tmp_path / "tuned", "ka ña")) <= set("akqñ' ")
 
 
-def test_whisper_trains_and_transcribes(rimay, tmp_path):
-    UPDATES[0], name = 40, "openai/whisper-tiny"
+def test_whisper_trains_and_transcribes(rimay, tmp_path, updates):
+    updates[0], name = 40, "openai/whisper-tiny"
     sizes = {"d_model": 12, "encoder_layers": 1, "decoder_layers": 1}
     config = AutoConfig.from_pretrained(name, **sizes, encoder_ffn_dim=8, decoder_ffn_dim=8)
     config.update({"encoder_attention_heads": 1, "decoder_attention_heads": 1})
@@ -115,7 +90,7 @@ def test_whisper_trains_and_transcribes(rimay, tmp_path):
 
 
 def test_the_best_checkpoint_is_kept_and_not_the_last(rimay, tmp_path, monkeypatch):
-    errors, weights = iter([9, 7, 3, 5, 6, 8, 9]), []
+    errors, weights = iter([9, 7, 3, 5, 9]), []
 
     def dev_error(lesson, examples):
         weights.append(lesson.model.lm_head.weight.detach().clone())
@@ -123,7 +98,7 @@ def test_the_best_checkpoint_is_kept_and_not_the_last(rimay, tmp_path, monkeypat
 
     monkeypatch.setattr(Ctc, "dev_error", dev_error)
     base, corpus = models.wav2vec2(tmp_path / "base"), tones.corpus(tmp_path / "tones")
-    assert "to 3.00, at update 4" in rimay("train", corpus, "--base", base, "--output", "tuned")
+    assert "to 3.00, at update 6" in rimay("train", corpus, "--base", base, "--output", "tuned")
     assert torch.equal(
         load_file(tmp_path / "tuned/model.safetensors")["lm_head.weight"], weights[2]
     )
@@ -149,8 +124,8 @@ def test_a_stopped_run_resumes_but_only_with_the_same_data(rimay, tmp_path, monk
     assert len(calls) == 8 + 12 - 6
 
 
-def test_a_run_ends_within_its_minutes(rimay, tmp_path, monkeypatch):
-    UPDATES[0], now, loss = 1000, [0], Ctc.loss
+def test_a_run_ends_within_its_minutes(rimay, tmp_path, monkeypatch, updates):
+    updates[0], now, loss = 1000, [0], Ctc.loss
     monkeypatch.setattr(Ctc, "loss", lambda *given: now.append(now[-1] + 10) or loss(*given))
     monkeypatch.setattr(progress.Progress, "_now", lambda self: now[-1])
     base, corpus = models.wav2vec2(tmp_path / "base"), tones.corpus(tmp_path / "tones")
@@ -165,7 +140,7 @@ def test_a_method_of_remembering_costs_only_once_the_model_has_moved(tmp_path, m
     inputs, model = lesson.inputs(batch), lesson.model.eval()
 
     def penalty():
-        plain = model(**inputs).loss * (0.7 if method == "kl" else 1)
+        plain = model(**inputs).loss * (0.7 if method == "kl" else 1) / (3 * 3)
         return (lesson.loss(model, inputs) - plain).item()
 
     assert abs(penalty()) < 1e-4

@@ -1,23 +1,14 @@
 """Every page, in every language, at 320 px, in light and dark."""
 
 import os
-import sys
 from pathlib import Path
 
 from playwright.sync_api import expect
 
 from tests import sounds
+from tests.browser import axe
 from tests.browser.steps import in_state
-from tests.data import needs
 
-AXE = Path(sys.prefix, "axe/node_modules/axe-core/axe.min.js")
-CHECK = """async () => {
-    const values = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"];
-    const { violations } = await axe.run({ runOnly: { type: "tag", values } });
-    const found = violations.flatMap(({ id, nodes }) => nodes.map((n) => `${id} ${n.target}`));
-    const isTooWide = document.documentElement.scrollWidth > innerWidth;
-    return isTooWide ? [...found, "scrolls sideways"] : found;
-}"""
 # A site with something in each list.
 FILL = """
 from releases.building import build_release
@@ -47,12 +38,17 @@ PUBLIC = [
     "/accounts/password/reset/",
     "/missing/",
     "/downloads/",
+    "/benchmark/",
 ]
 SIGNED_IN = [
     *("/consent/", "/consent/another/", "/phone/", "/offline/", "/me/", "/me/leave/", "/wording/"),
     *("/accounts/password/change/", "/accounts/email/", "/accounts/logout/", "/downloads/2/"),
     *(f"/manage/{each}" for each in ("", "prompts/", "spoken/", "people/", "reports/", "rules/")),
-    *("/manage/spelling/", "/manage/spelling/?scope=anywhere&written=k&becomes=c"),
+    *(
+        "/manage/spelling/",
+        "/manage/spelling/?scope=anywhere&written=k&becomes=c",
+        "/manage/models/",
+    ),
 ]
 
 
@@ -98,7 +94,6 @@ def screens(page):
 
 
 def test_no_page_breaks_wcag_or_scrolls_sideways(site, phones):
-    needs(AXE.exists(), "axe-core")
     (scratch := site.folder / "scratch").mkdir()
     site.env |= {"TMPDIR": str(scratch), "RIMAY_ASR_MODEL": "./none"}
     site.start("demo")
@@ -106,7 +101,7 @@ def test_no_page_breaks_wcag_or_scrolls_sideways(site, phones):
     site.run("shell", "--no-imports", "-c", FILL)
     page = phones.open(site, microphone=sounds.talk())
     page.set_viewport_size({"width": 320, "height": 600})
-    page.add_init_script(path=AXE)
+    axe.add_to(page)
 
     problems = []
     for language, scheme in [("qxp", "light"), ("es", "light"), ("en", "dark")]:
@@ -114,7 +109,7 @@ def test_no_page_breaks_wcag_or_scrolls_sideways(site, phones):
         page.emulate_media(color_scheme=scheme)
         for name in screens(page):
             page.wait_for_load_state()
-            problems += [f"{language} {name}: {each}" for each in page.evaluate(CHECK)]
+            problems += [f"{language} {name}: {each}" for each in axe.problems(page)]
             if folder := os.environ.get("RIMAY_SCREENSHOTS"):
                 picture = f"{language}-{name.strip('/').replace('/', '-')}.png"
                 page.screenshot(path=Path(folder, picture), full_page=True)

@@ -16,7 +16,8 @@ def test_pythons_own_platform_module_is_not_hidden():
 
 
 def test_web_processes_never_import_torch(site):
-    probe = "import sys, rimay.urls, rimay.wsgi, asr_worker.drafts; print('torch' in sys.modules)"
+    probe = "import sys, rimay.urls, rimay.wsgi, asr_worker.drafts, asr_worker.tasks;"
+    probe += " print('torch' in sys.modules)"
     site.command = [sys.executable, ROOT / "manage.py"]
     assert site.run("shell", "--no-imports", "-c", probe).stdout == "False\n"
 
@@ -48,6 +49,8 @@ def test_only_these_pages_are_public():
     public = {pattern.name for pattern in own_pages() if role_of(pattern) is None}
     assert public == {
         "home",
+        "benchmark",
+        "benchmark_json",
         "downloads",
         "download",
         "release",
