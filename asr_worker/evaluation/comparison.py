@@ -4,7 +4,6 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import islice
 from pathlib import Path
 
 from tqdm import tqdm
@@ -62,7 +61,6 @@ def _heard(recogniser: Recogniser, examples: Sequence[Example], name: str) -> li
 
 
 def _run(recogniser: Recogniser, trial: Trial, result: Result, convention: Convention) -> None:
-    _heard(recogniser, list(islice(trial.examples, _WARMING_CLIPS)), result.model)
     started = time.perf_counter()
     texts = _heard(recogniser, trial.examples, result.model)
     result.speed = round(trial.seconds / (time.perf_counter() - started), 1)
@@ -120,7 +118,9 @@ def compare(
             result = Result(label, trained_on.unknown, shared, bool(shared.keys() - tolerated))
             trial.results.append(result)
             if not result.is_refused:
-                recogniser = recogniser or load_recogniser(name, cache)
+                if recogniser is None:
+                    recogniser = load_recogniser(name, cache)
+                    _heard(recogniser, trial.examples[:_WARMING_CLIPS], label)
                 _run(recogniser, trial, result, convention)
     for trial in trials:
         _against_the_best(trial)

@@ -71,6 +71,8 @@ class Distillation:
 
     def save(self, folder: Path) -> None:
         tokenizer = pretrained.tokenizer_of(self.source)
+        # Of MMS's languages, the student has only the one that it learnt.
+        tokenizer.vocab, tokenizer.target_lang = tokenizer.encoder, None
         for name in (NGRAM, NGRAM_WEIGHTS):
             for file in self.source.folder.glob(name):
                 shutil.copyfile(file, folder / name)

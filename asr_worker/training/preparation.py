@@ -22,7 +22,7 @@ Say = Callable[[str], None]
 _SHORTEST_MS = 300
 # CTC writes at most 50 symbols a second, and nobody says 30.
 _MOST_CHARACTERS_A_SECOND = 35
-_DEV_SHARE, _FEWEST_FOR_DEV = 0.05, 20
+_DEV_SHARE, _LEAST_DEV_MS, _FEWEST_FOR_DEV = 0.05, 60_000, 20
 
 
 def _kept(
@@ -87,7 +87,8 @@ def shortened(
 
 def _set_aside(examples: Sequence[Example]) -> list[Example]:
     """Take some people or, where that cannot be done, some files."""
-    wanted = _DEV_SHARE * sum(each.length_ms for each in examples)
+    whole = sum(each.length_ms for each in examples)
+    wanted = min(max(_DEV_SHARE * whole, _LEAST_DEV_MS), 2 * _DEV_SHARE * whole)
     for key in ("speaker", "file"):
         groups = defaultdict(list)
         for example in examples:

@@ -67,7 +67,8 @@ class _Trainer(Trainer):
 
 def _claim(plan: Plan) -> None:
     """A checkpoint of another run would put data in the model that its record does not list."""
-    clips = [(each.file.name, each.span, each.text) for each in plan.train]
+    # Not the cuts: a model's first export moves them by a frame.
+    clips = sorted({(each.file.name, word) for each in plan.train for word in each.text.split(" ")})
     digest = hashlib.sha256(repr((clips, plan.recipe, plan.settings)).encode()).hexdigest()
     mark = plan.folder / UNFINISHED / "run"
     mark.parent.mkdir(parents=True, exist_ok=True)

@@ -6,6 +6,7 @@ import torch
 from transformers import AutoModelForCTC
 
 from asr_worker.engine import pretrained
+from asr_worker.engine.original import Original
 from asr_worker.engine.sources import locate
 from asr_worker.training import pruning
 from speech.errors import InputError
@@ -49,3 +50,9 @@ def test_a_teacher_that_cannot_be_pruned_needs_a_student(rimay, tmp_path):
     teacher = models.wav2vec2(tmp_path / "teacher", family="hubert")
     with pytest.raises(InputError, match="--base"):
         rimay("distill", tones.corpus(tmp_path / "a", 2), "--teacher", teacher, "--output", "b")
+
+
+def test_a_student_of_mms_has_its_one_language(rimay, tmp_path, updates):
+    teacher, corpus = models.wav2vec2(tmp_path / "mms", "mms"), tones.corpus(tmp_path / "a", 2)
+    rimay("distill", corpus, "--teacher", f"{teacher}:quz", "--output", "student")
+    assert Original(locate("student", tmp_path)).spellings[3:] == list(models.ALPHABETS["quz"])

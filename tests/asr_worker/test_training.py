@@ -48,7 +48,7 @@ def test_a_model_learns_in_the_sites_spelling_and_says_what_it_was_trained_on(
     assert dev_errors(output)[1] < 10
     assert heard(tmp_path / "tuned", "ña kaña ka") == "ña caña ca"
     card = (tmp_path / "tuned/README.md").read_text()
-    assert re.search(r"- tones: 2[12] clips\n- Whatever `base` was trained on", card)
+    assert re.search(r"- tones: (19|2[01]) clips\n- Whatever `base` was trained on", card)
     assert str(tmp_path) not in card
     assert len(ElementTree.parse(tmp_path / "tuned/curves.svg").findall(".//{*}polyline")) == 2
     assert not (tmp_path / "tuned/unfinished").exists()
