@@ -57,12 +57,16 @@ class Setting:
                 raise ModelError(f"it is {family}, and this takes {' or '.join(families)}")
             return source
 
-    def read(self, corpora: Corpora, source: Source, find: Callable[[Path], list[Example]]) -> Read:
-        """Reading and cutting more than the run can hear would use up its minutes."""
+    def hearable_ms(self, source: Source) -> float:
+        """Return the most audio that a model could learn from in this time."""
         config, cores = source.config, _CORES_A_GPU * torch.cuda.device_count() or processes.cores()
         width = config.get("hidden_size") or config.get("d_model", 768)
-        size = config.get("num_hidden_layers", 12) * width**2 / _BASE_SIZE
-        most_ms = max(self.seconds * cores * _MS_A_CORE / size, _LEAST_READ_MS)
+        size: float = config.get("num_hidden_layers", 12) * width**2 / _BASE_SIZE
+        return self.seconds * cores * _MS_A_CORE / size
+
+    def read(self, corpora: Corpora, source: Source, find: Callable[[Path], list[Example]]) -> Read:
+        """Reading and cutting more than the run can hear would use up its minutes."""
+        most_ms = max(self.hearable_ms(source), _LEAST_READ_MS)
         return {
             name: preparation.measured(find(folder), self.say, most_ms)
             for name, folder in corpora.items()
@@ -144,6 +148,7 @@ def fine_tuning(
         old_train, old_dev = prepared(old)
         train = preparation.pooled(train, old_train)
         dev = [each for pair in zip(dev, old_dev, strict=False) for each in pair] or dev or old_dev
+    recipe = recipe.for_passes(setting.hearable_ms(source) / sum(e.length_ms for e in set(train)))
     return _of_texts(source, recipe, method, (train, dev), _record(source, read, train))
 
 

@@ -1,10 +1,8 @@
 """Give a CTC model an n-gram of its training text, if dev shows that it gains by one."""
 
-import shutil
-import tempfile
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
-from functools import cache
+from dataclasses import dataclass
+from functools import cache, reduce
 from pathlib import Path
 
 from rapidfuzz.distance import Levenshtein
@@ -13,9 +11,10 @@ from asr_worker.engine.decoding import Search, Weights, can_search
 from asr_worker.engine.sources import NGRAM
 from asr_worker.engine.words import Numbers, written
 from asr_worker.training.examples import Example
-from speech import intervals, ngrams
+from speech import intervals
+from speech.ngrams import Ngram
 
-_START = Weights(ngram=0.8, blank=0, space=0)
+_USUAL = Weights(ngram=0.8, blank=-0.5, space=0.5)
 # A heavier n-gram drops letters unless the blank is made dearer, so those two move together.
 _STEPS = [(0.4, -0.5, 0), (0, 0, 0.5), (0, -0.5, 0), (0.4, 0, 0)]
 _MOST_ROUNDS = 3
@@ -29,7 +28,7 @@ class Dev:
     likelihoods: Sequence[Numbers]
     spellings: Sequence[str]
 
-    def errors(self, search: Search | None = None, weights: Weights = _START) -> list[int]:
+    def errors(self, search: Search | None = None, weights: Weights = _USUAL) -> list[int]:
         paths = (search.path(p, weights) if search else p.argmax(axis=1) for p in self.likelihoods)
         texts = (written(path, self.spellings) for path in paths)
         return list(map(Levenshtein.distance, (each.text for each in self.examples), texts))
@@ -38,43 +37,42 @@ class Dev:
         sizes = [len(each.text) for each in self.examples]
         return intervals.ratio(errors, sizes, [each.speaker for each in self.examples])
 
+    def gain(self, before: Sequence[int], after: Sequence[int]) -> intervals.Estimate:
+        return self.rate([one - other for one, other in zip(before, after, strict=True)])
 
-def _tuned(dev: Dev, arpa: Path) -> tuple[list[int], Weights, Path]:
-    search, best = Search(arpa, dev.spellings), _START
-    errors = cache(lambda weights: dev.errors(search, weights))
+
+def _tuned(dev: Dev, search: Search) -> tuple[list[int], Weights]:
+    """Some weights always win on a small dev, so the usual ones stay unless they surely lose."""
+    errors, best = cache(lambda weights: dev.errors(search, weights)), _USUAL
     for ngram, blank, space in _STEPS * _MOST_ROUNDS:
         for sign in (1, -1):
-            moved = replace(
-                best,
-                ngram=round(best.ngram + sign * ngram, 1),
-                blank=best.blank + sign * blank,
-                space=best.space + sign * space,
+            moved = Weights(
+                round(best.ngram + sign * ngram, 1),
+                best.blank + sign * blank,
+                best.space + sign * space,
             )
             if moved.ngram > 0 and sum(errors(moved)) < sum(errors(best)):
                 best = moved
                 break
-    return errors(best), best, arpa
+    if (dev.gain(errors(_USUAL), errors(best)).low or 0) <= 0:
+        best = _USUAL
+    return errors(best), best
 
 
-def add(folder: Path, texts: Iterable[str], inherited: Path, dev: Dev) -> str:
-    """Try one of these texts, and the one in the folder `inherited`. Say what came of it."""
+def add(folder: Path, texts: Iterable[str], base: Path, dev: Dev) -> str:
+    """Try one of these texts, mixed with any in the folder `base`. Say what came of it."""
     if not can_search():
         return "no n-gram, since flashlight-text is not installed"
+    found = [Ngram.read(file.read_text("utf-8")) for file in base.glob(NGRAM)]
     # A sentence that was read twenty times is no likelier to be said.
-    unseen = sorted(set(texts) - {"", *(each.text for each in dev.examples)})
-    with tempfile.TemporaryDirectory() as scratch:
-        files = list(inherited.glob(NGRAM))
-        if unseen:
-            files.append(Path(scratch, NGRAM))
-            files[-1].write_text("".join(ngrams.arpa(unseen)), "utf-8")
-        if not files:
-            return "no n-gram, for lack of text"
-        errors, weights, file = min((_tuned(dev, each) for each in files), key=lambda t: sum(t[0]))
-        gain = dev.rate(
-            [before - after for before, after in zip(dev.errors(), errors, strict=True)]
-        )
-        if (gain.low or 0) <= 0:
-            return "no n-gram, since dev shows no sure gain"
-        shutil.copyfile(file, folder / NGRAM)
+    if unseen := sorted(set(texts) - {"", *(each.text for each in dev.examples)}):
+        found.append(Ngram.of(unseen))
+    if not found:
+        return "no n-gram, for lack of text"
+    (file := folder / NGRAM).write_text("".join(reduce(Ngram.mixed, found).arpa()), "utf-8")
+    errors, weights = _tuned(dev, Search(file, dev.spellings))
+    if sum(errors) >= sum(dev.errors()):
+        file.unlink()
+        return "no n-gram, since dev shows no gain"
     weights.write(folder)
     return f"an n-gram takes it to {dev.rate(errors).value:.2f}"

@@ -7,6 +7,7 @@ QUICK, VALIDATED, SILVER = NAMES = "quick", "validated", "silver"
 POOLED, KL, LWF = METHODS = "pooled", "kl", "lwf"
 # The folder, within the output, of a run that can be resumed.
 UNFINISHED = "unfinished"
+_PASSES_TO_OVERFIT = 5
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,12 @@ class Recipe:
     frozen: float = 0.0
     """The share of the layers, from the lowest, that stays as it is."""
     largest_gradient: float = 1.0
+
+    def for_passes(self, passes: float) -> "Recipe":
+        """Masks and dropout only slow a model down, until it hears its clips over and over."""
+        if self.dropouts or passes < _PASSES_TO_OVERFIT:
+            return self
+        return replace(self, dropouts=Recipe.dropouts, time_mask=0.3, channel_mask=0.15)
 
     def share_of_rate(self, progress: float) -> float:
         return max(0.01, min(progress / self.rising, 1, (1 - progress) / self.falling))

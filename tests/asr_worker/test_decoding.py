@@ -10,7 +10,7 @@ from asr_worker.engine.sources import locate
 from asr_worker.engine.words import read_frames, sentence
 from asr_worker.training import language_model
 from asr_worker.training.examples import Example
-from speech import ngrams
+from speech.ngrams import Ngram
 from tests import models, sounds
 
 SPELLINGS = ["", "", " ", *"akqñ'"]
@@ -43,26 +43,26 @@ def test_an_ngram_that_helps_on_dev_mends_words_and_keeps_their_times_and_doubt(
     assert (first.confidence, second.confidence) == pytest.approx((1, 0.4), abs=0.01)
 
 
-@pytest.mark.parametrize("heard", [dev((0.9, 0.1)), dev((0.4, 0.6), clips=1)])
-def test_it_stays_off_without_a_sure_gain(tmp_path, heard):
-    assert "no sure gain" in language_model.add(tmp_path, TEXTS, tmp_path, heard)
+def test_it_stays_off_without_a_gain(tmp_path):
+    assert "no gain" in language_model.add(tmp_path, TEXTS, tmp_path, dev((0.9, 0.1)))
     assert not any(tmp_path.iterdir())
 
 
-def test_it_never_learns_the_dev_sentences_and_may_keep_that_of_the_base(tmp_path):
+def test_it_never_learns_the_dev_sentences_and_keeps_that_of_the_base(tmp_path):
     heard, base = dev((0.4, 0.6)), tmp_path / "base"
     texts = [each.text for each in heard.examples]
     assert "lack of text" in language_model.add(tmp_path, texts, base, heard)
     base.mkdir()
-    (base / "ngram.arpa").write_text(arpa := "".join(ngrams.arpa(TEXTS)))
-    language_model.add(tmp_path, ["kaña kaña", "kaña"], base, heard)
-    assert (tmp_path / "ngram.arpa").read_text() == arpa
+    (base / "ngram.arpa").write_text("".join(Ngram.of(TEXTS).arpa()))
+    assert language_model.add(tmp_path, ["ñaña"], base, heard).endswith("to 0.00")
+    mixed = Ngram.read((tmp_path / "ngram.arpa").read_text())
+    assert {tuple("ñaña"), tuple("qaña")} <= mixed.probability.keys()
 
 
 def test_the_routes_use_it_and_it_is_part_of_the_models_version(tmp_path, capfd):
     folder, sound = models.wav2vec2(tmp_path / "model"), [sounds.voice(3)].copy
     plain = locate(str(folder), tmp_path).version
-    (folder / "ngram.arpa").write_text("".join(ngrams.arpa(["ka" * n for n in range(1, 40)])))
+    (folder / "ngram.arpa").write_text("".join(Ngram.of("ka" * n for n in range(1, 40)).arpa()))
     Weights(ngram=6, blank=-3, space=0).write(folder)
     original = Recogniser(Original(locate(str(folder), tmp_path)), Reader(), "")
     exported = load_recogniser(str(folder), tmp_path)

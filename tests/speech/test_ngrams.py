@@ -4,7 +4,7 @@ from flashlight.lib.text.dictionary import Dictionary
 from hypothesis import given
 from hypothesis import strategies as st
 
-from speech import ngrams
+from speech.ngrams import Ngram
 
 
 @given(
@@ -13,7 +13,9 @@ from speech import ngrams
 )
 def test_kenlm_reads_it_and_finds_probabilities_that_sum_to_one(tmp_path_factory, texts, before):
     file = tmp_path_factory.mktemp("ngram") / "ngram.arpa"
-    file.write_text("".join(ngrams.arpa(texts)), "utf-8")
+    ngram = Ngram.read("".join(Ngram.of(texts[:3]).arpa()))
+    ngram = ngram.mixed(Ngram.of(texts[3:])) if texts[3:] else ngram
+    file.write_text("".join(ngram.arpa()), "utf-8")
     known = {*"".join(texts).replace(" ", "|"), "z"}
     symbols = Dictionary(sorted({*known, *before}))
     model = KenLM(str(file), symbols)
