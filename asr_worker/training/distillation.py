@@ -35,27 +35,24 @@ class Distillation:
         heads = [each.samples()[: _SECONDS_OF_EACH * RATE] for each in some]
         sounds = self.features(heads, sampling_rate=RATE).input_values
         self.model = pruning.student_of(self.teacher, list(map(torch.tensor, sounds)))
+        self.model.freeze_feature_encoder()
         self.wanted = cache(lambda example: self._heard(self.teacher, example))
 
     def head(self) -> list[torch.nn.Parameter]:
-        return list(self.model.lm_head.parameters())
+        """What was pruned has the furthest to go."""
+        return [each for name, each in self.model.named_parameters() if ".feed_forward." in name]
 
     def inputs(self, batch: list[Example]) -> dict[str, Tensor]:
         return ctc.padded(self.features, [augmented(each.samples()) for each in batch])
 
     def loss(self, model: Any, inputs: dict[str, Tensor]) -> Tensor:
-        own, teacher = (
-            model(**inputs, output_hidden_states=True),
-            self.teacher.to(self.model.device),
-        )
-        theirs = teacher(**inputs, output_hidden_states=True)
+        teacher = self.teacher.to(self.model.device)
+        own, theirs = (each(**inputs, output_hidden_states=True) for each in (model, teacher))
         is_real = ctc.real_frames(teacher, theirs.logits, inputs["attention_mask"])
         # The layers' outputs say far more in a frame than its symbol does.
-        layers = pruning.last_layers(teacher.config.num_hidden_layers)
-        wanted = (theirs.hidden_states[1 + each] for each in layers)
         apart = [
             (one - other)[is_real].square().mean() / other[is_real].var(0).mean()
-            for one, other in zip(own.hidden_states[1:], wanted, strict=True)
+            for one, other in zip(own.hidden_states, theirs.hidden_states, strict=True)
         ]
         symbols = ctc.divergence(own.logits, theirs.logits, is_real, _TEMPERATURE) / is_real.sum()
         return symbols + torch.stack(apart).mean()

@@ -13,8 +13,8 @@ from torch import Tensor
 
 # The share that is kept of each convolution's channels. The first ones run most often.
 _CHANNELS = (0.25, 0.5, 0.5, 0.5, 1, 1, 1)
-_LAYERS, _NEURONS = 2 / 3, 0.5
-_RIDGE = 0.003
+# And of each layer's neurons. For the same speed, dropping whole layers does twice the harm.
+_NEURONS = 0.25
 
 
 def _telling(rows: Iterable[Tensor], weight: Tensor, number: int) -> Tensor:
@@ -31,7 +31,9 @@ def _telling(rows: Iterable[Tensor], weight: Tensor, number: int) -> Tensor:
     return torch.tensor(sorted(chosen))
 
 
-def _fit(layer: Any, pairs: Iterable[tuple[Tensor, Tensor]], is_relative: bool = False) -> None:
+def _fit(
+    layer: Any, pairs: Iterable[tuple[Tensor, Tensor]], ridge: float, is_relative: bool
+) -> None:
     """Move a layer's weights so that each input gives its output. Rows are moments."""
     known = torch.cat([layer.weight.flatten(1), layer.bias[:, None]], 1)
     gram, wanted = known.new_zeros(known.shape[1], known.shape[1]), torch.zeros_like(known.T)
@@ -41,8 +43,8 @@ def _fit(layer: Any, pairs: Iterable[tuple[Tensor, Tensor]], is_relative: bool =
         rows = torch.nn.functional.pad(given, (0, 1), value=1) * scale
         gram += rows.T @ rows
         wanted += rows.T @ (output * scale - rows @ known.T)
-    ridge = torch.diag(_RIDGE * gram.diagonal() + 1e-6 * gram.diagonal().median() + 1e-20)
-    known += torch.linalg.solve((gram + ridge).double(), wanted.double()).T
+    pull = torch.diag(ridge * gram.diagonal() + 1e-6 * gram.diagonal().median() + 1e-20)
+    known += torch.linalg.solve((gram + pull).double(), wanted.double()).T
     layer.weight.copy_(known[:, :-1].view_as(layer.weight))
     layer.bias.copy_(known[:, -1])
 
@@ -58,10 +60,11 @@ def _convolutions(student: Any, teacher: Any, sounds: Sequence[Tensor]) -> None:
     narrow = wide = [each[None, None] for each in sounds]
     inputs: Any = slice(None)
     for index, (new, old) in enumerate(zip(own, theirs, strict=True)):
-        outputs, kept = [old(each) for each in wide], slice(None)
+        outputs = [old(each) for each in wide]
+        kept: Any = slice(None)
         if (number := new.conv.out_channels) < old.conv.out_channels:
             rows = (each[0].T for each in outputs)
-            kept = _telling(rows, theirs[index + 1].conv.weight, number)  # type: ignore[assignment]
+            kept = _telling(rows, theirs[index + 1].conv.weight, number)
         _copy(new.conv, old.conv, kept, inputs)
         if hasattr(old, "layer_norm"):
             _copy(new.layer_norm, old.layer_norm, kept)
@@ -70,7 +73,7 @@ def _convolutions(student: Any, teacher: Any, sounds: Sequence[Tensor]) -> None:
             windows = (each[0].unfold(1, *shape).transpose(0, 1).flatten(1) for each in narrow)
             wanted = (old.conv(each)[0, kept].T for each in wide)
             # A norm follows, which makes the quiet moments count as much as the loud.
-            _fit(new.conv, zip(windows, wanted, strict=True), is_relative=True)
+            _fit(new.conv, zip(windows, wanted, strict=True), ridge=3e-5, is_relative=True)
         narrow, wide, inputs = [new(each) for each in narrow], outputs, kept
 
 
@@ -90,47 +93,35 @@ def _halfway(layer: Any, x: Tensor, is_norm_first: bool) -> tuple[Tensor, Tensor
     return x[0], x[0]
 
 
+def _finished(layer: Any, x: Tensor, is_norm_first: bool) -> Tensor:
+    if not is_norm_first:
+        x = layer.final_layer_norm(x)
+    elif layer.adapter_layer:
+        x = x + layer.adapter_layer(x)
+    return x[None]
+
+
 def _neurons(block: Any, x: Tensor) -> Tensor:
     return torch.nn.functional.gelu(block.intermediate_dense(x))
 
 
-def last_layers(count: int) -> list[int]:
-    """Return, for each of a student's layers, the last of the teacher's that it stands for."""
-    kept = max(1, int(count * _LAYERS))
-    return [*range(kept - 1), count - 1]
-
-
 def _layers(student: Any, teacher: Any, sounds: Sequence[Tensor]) -> None:
-    is_norm_first, theirs = teacher.config.do_stable_layer_norm, teacher.wav2vec2.encoder.layers
+    is_norm_first = teacher.config.do_stable_layer_norm
+    own, theirs = (model.wav2vec2.encoder for model in (student, teacher))
     narrow, wide = ([_embedded(model, each) for each in sounds] for model in (student, teacher))
-    first = 0
-    for new, last in zip(student.wav2vec2.encoder.layers, last_layers(len(theirs)), strict=True):
-        old = theirs[first]
-        for each in theirs[first : last + 1]:
-            halves = [_halfway(each, x, is_norm_first) for x in wide]
-            sums = [before + each.feed_forward(given) for before, given in halves]
-            wide = [(x if is_norm_first else each.final_layer_norm(x))[None] for x in sums]
-            if getattr(each, "adapter_layer", None):
-                wide = [x + each.adapter_layer(x) for x in wide]
-        block, new.feed_forward = new.feed_forward, None
-        new.load_state_dict(old.state_dict(), strict=False)
-        new.feed_forward, whole = block, old.feed_forward
-        if not is_norm_first:
-            _copy(new.final_layer_norm, theirs[last].final_layer_norm)
+    for new, old in zip(own.layers, theirs.layers, strict=True):
+        block, whole = new.feed_forward, old.feed_forward
+        sums = [x + whole(given) for x, given in (_halfway(old, x, is_norm_first) for x in wide)]
         halves = [_halfway(new, x, is_norm_first) for x in narrow]
         rows = (_neurons(whole, given) for _, given in halves)
         kept = _telling(rows, whole.output_dense.weight, block.output_dense.in_features)
         _copy(block.intermediate_dense, whole.intermediate_dense, kept)
         _copy(block.output_dense, whole.output_dense, inputs=kept)
         pairs = zip(halves, sums, strict=True)
-        _fit(block.output_dense, ((_neurons(block, x), y - before) for (before, x), y in pairs))
-        narrow, first = [new(x) for x in narrow], last + 1
-    if is_norm_first:
-        norm = teacher.wav2vec2.encoder.layer_norm
-        narrow, wide = ([norm(x) for x in states] for states in (narrow, wide))
-    _fit(
-        student.lm_head, ((x[0], teacher.lm_head(y[0])) for x, y in zip(narrow, wide, strict=True))
-    )
+        wanted = ((_neurons(block, given), y - x) for (x, given), y in pairs)
+        _fit(block.output_dense, wanted, ridge=3e-3, is_relative=False)
+        wide = [_finished(old, each, is_norm_first) for each in sums]
+        narrow = [_finished(new, x + block(given), is_norm_first) for x, given in halves]
 
 
 @torch.no_grad()
@@ -138,13 +129,10 @@ def student_of(teacher: Any, sounds: Sequence[Tensor]) -> Any:
     """`sounds` are a few minutes of speech, as the model takes it."""
     config = deepcopy(teacher.config)
     config.conv_dim = [int(n * share) for n, share in zip(config.conv_dim, _CHANNELS, strict=True)]
-    config.num_hidden_layers = len(last_layers(config.num_hidden_layers))
     config.intermediate_size, config.conv_bias = int(config.intermediate_size * _NEURONS), True
     student = type(teacher)(config).to(teacher.device).eval()
-    pruned = ("wav2vec2.feature_extractor.", "wav2vec2.encoder.layers.")
-    rest = {
-        name: each for name, each in teacher.state_dict().items() if not name.startswith(pruned)
-    }
+    pruned = (".feature_extractor.", ".feed_forward.")
+    rest = {k: v for k, v in teacher.state_dict().items() if not any(each in k for each in pruned)}
     student.load_state_dict(rest, strict=False)
     _convolutions(student, teacher, sounds)
     _layers(student, teacher, sounds)

@@ -44,7 +44,7 @@ class Recipe:
 
 PRETRAINING = Recipe(1e-4, updates=10_000, update_seconds=25 * 60, falling=0.9, longest_ms=15_000)
 
-DISTILLING = Recipe(1e-4, passes=10, rising=0.05, falling=0.95, longest_ms=8_000)
+DISTILLING = Recipe(1e-4, head_rate=4e-4, passes=10, rising=0.05, falling=0.8, longest_ms=6_000)
 
 _QUICK = Recipe(
     2e-4,

@@ -18,7 +18,7 @@ def test_a_student_that_keeps_everything_is_its_teacher(tmp_path, monkeypatch, n
     shape = name.partition(":")[0]
     models.wav2vec2(tmp_path / shape, shape)
     teacher = pretrained.load_whole(AutoModelForCTC, locate(f"{tmp_path}/{name}", tmp_path)).eval()
-    for part, whole in {"_CHANNELS": [1] * 7, "_LAYERS": 1, "_NEURONS": 1}.items():
+    for part, whole in {"_CHANNELS": [1] * 7, "_NEURONS": 1}.items():
         monkeypatch.setattr(pruning, part, whole)
     student = pruning.student_of(teacher, [torch.randn(16_000) for _ in range(4)])
     sound = torch.randn(1, 8000)
@@ -36,7 +36,7 @@ def test_students_learn_from_untranscribed_audio_and_inherit_the_teachers_record
     sizes = [
         (tmp_path / each / "model.safetensors").stat().st_size for each in ("pruned", "teacher")
     ]
-    assert sizes[0] < 0.8 * sizes[1]
+    assert sizes[0] < 0.9 * sizes[1]
     students = ("--model=pruned", "--model=other")
     for result in json.loads(rimay("evaluate", "test", *students, "--json"))["sets"][0]["results"]:
         assert result["groups"][0]["cer"]["value"] < 20
