@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 # The same as numbers: the fields of each `training.progress.Point`.
 POINTS = "curves.json"
-_WIDTH, _HEIGHT = 520, 130
+_WIDTH, _HEIGHT = 340, 130
 
 
 def _panel(title: str, values: dict[float, float | None], seconds: float) -> dict[str, Any]:

@@ -54,6 +54,7 @@ def models(request: HttpRequest, actor: Actor) -> HttpResponse:
     context = {
         "form": form,
         "model": model,
+        "name": public_name(model.name),
         "withdrawn": runs.withdrawn_from(origin) if origin else 0,
         "earlier": {each.pk: public_name(each.name) for each in runs.earlier()},
         "awaiting": list(runs.awaiting().values_list("pk", flat=True)),

@@ -81,7 +81,9 @@ def _embedded(model: Any, sound: Tensor) -> Tensor:
     base = model.wav2vec2
     x: Tensor = base.feature_projection(base.feature_extractor(sound[None]).transpose(1, 2))[0]
     x = x + base.encoder.pos_conv_embed(x)
-    return x if model.config.do_stable_layer_norm else base.encoder.layer_norm(x)
+    if not model.config.do_stable_layer_norm:
+        x = base.encoder.layer_norm(x)
+    return x
 
 
 def _halfway(layer: Any, x: Tensor, is_norm_first: bool) -> tuple[Tensor, Tensor]:
@@ -98,7 +100,7 @@ def _finished(layer: Any, x: Tensor, is_norm_first: bool) -> Tensor:
         x = layer.final_layer_norm(x)
     elif layer.adapter_layer:
         x = x + layer.adapter_layer(x)
-    return x[None]
+    return x.unsqueeze(0)
 
 
 def _neurons(block: Any, x: Tensor) -> Tensor:
