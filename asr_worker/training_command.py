@@ -21,9 +21,10 @@ from speech.corpus import corpus_name
 from speech.errors import InputError
 
 if TYPE_CHECKING:
-    from asr_worker.training.courses import Corpora, Course, Setting
+    from asr_worker.training.courses import Course
     from asr_worker.training.examples import Example
     from asr_worker.training.progress import Point
+    from asr_worker.training.setting import Corpora, Setting
 
 
 class TrainingCommand(SiteCommand):
@@ -61,10 +62,11 @@ class TrainingCommand(SiteCommand):
         with ExitStack() as self.stack:
             folders, language = self.unpacked(corpora), site_language()
             with sources.explained(options["base"] or options["teacher"]):
-                from asr_worker.training import courses, run
+                from asr_worker.training import run
+                from asr_worker.training.setting import Setting
 
             convention, cache = language.convention(), settings.RIMAY_MODEL_CACHE
-            setting = courses.Setting(
+            setting = Setting(
                 settings.RIMAY_ASR_MODEL, cache, convention, seconds, self.stderr.write
             )
             course = self.course(setting, folders, options)

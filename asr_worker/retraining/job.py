@@ -17,7 +17,6 @@ from filelock import FileLock
 
 from asr_worker import curves, stored_models, work
 from asr_worker.engine import sources
-from asr_worker.engine.errors import ModelError
 from asr_worker.models import DraftingModel, TrainingRun
 from asr_worker.retraining import corpus, runs, trial
 from asr_worker.training.examples import held_out
@@ -83,7 +82,7 @@ class _Attempt:
         if process.returncode < 0:  # The queue tries again, and the run resumes.
             raise ChildProcessError(f"{arguments[0]} was killed, perhaps for lack of memory")
         # `evaluate` fails, after its results, where a model has heard the test set.
-        if process.returncode and not out.stat().st_size:
+        if process.returncode and not (arguments[0] == "evaluate" and out.stat().st_size):
             why = errors.read_text("utf-8", "replace").strip().rpartition("\n")[2]
             raise InputError(why.removeprefix("rimay: "))
         return out.read_text("utf-8")
@@ -133,10 +132,8 @@ class _Attempt:
         with transaction.atomic():
             if outcome == trial.Outcome.BETTER and work.current_model() != against:
                 outcome = trial.Outcome.UNTESTED
-            if (
-                runs.end(self.row, State.DONE, outcome=outcome, **found)
-                and outcome == trial.Outcome.BETTER
-            ):
+            has_ended = runs.end(self.row, State.DONE, outcome=outcome, **found)
+            if has_ended and outcome == trial.Outcome.BETTER:
                 work.make_current(model)
 
     def carry_out(self) -> None:
@@ -144,7 +141,12 @@ class _Attempt:
         self.recount()
         self.train()
         against = work.current_model()
-        self.finish(against, self.compare(against))
+        try:
+            results = self.compare(against)
+        except InputError as error:  # The other model may be at fault, and this one took hours.
+            self.report(error=str(error))
+            results = {}
+        self.finish(against, results)
 
 
 def train(run_id: int) -> None:
@@ -153,7 +155,7 @@ def train(run_id: int) -> None:
             attempt = _Attempt(run)
             try:
                 attempt.carry_out()
-            except (InputError, ModelError) as error:
+            except InputError as error:
                 runs.end(attempt.row, State.FAILED, error=str(error))
             except _WithdrawnError:
                 shutil.rmtree(attempt.folder)
@@ -166,7 +168,7 @@ def tidy() -> None:
     """End a run whose job has failed for good, and erase what ended runs have left."""
     for job in runs.TRAIN.jobs.filter(state=Job.State.FAILED):
         runs.end(TrainingRun.objects.filter(pk=job.subject), State.FAILED, error=job.error)
-    for folder in _scratch().glob("*"):
+    for folder in _scratch().glob("[0-9]*"):
         if not runs.under_way().filter(pk=int(folder.name)).exists():
             shutil.rmtree(folder, ignore_errors=True)
     if not runs.under_way().exists():

@@ -1,17 +1,14 @@
 """What each kind of training does, from corpora on disk to a plan and a lesson."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
-import torch
 from tqdm import tqdm
-from transformers import set_seed
 
 from asr_worker.engine import network, sources
-from asr_worker.engine.errors import ModelError
 from asr_worker.engine.loading import load_recogniser
 from asr_worker.engine.sources import Source
 from asr_worker.engine.words import sentence
@@ -23,54 +20,12 @@ from asr_worker.training.examples import Example, for_training, of_train_speaker
 from asr_worker.training.pretraining import Pretraining
 from asr_worker.training.record import Record
 from asr_worker.training.run import Lesson
+from asr_worker.training.setting import Corpora, Read, Setting
 from asr_worker.training.whisper import WhisperLesson
-from speech import processes
-from speech.convention import Convention
 from speech.errors import InputError
 from speech.pauses import LONGEST_PIECE_MS
 
-# Each corpus's name, and where it is unpacked.
-Corpora = Mapping[str, Path]
-Read = Mapping[str, list[Example]]
-
 _SHORTEST_TO_MASK_MS = 1_000
-# Well above the audio that a core learns from in a second, with a model of wav2vec2-base's size.
-_MS_A_CORE, _CORES_A_GPU, _BASE_SIZE = 4_000, 500, 12 * 768**2
-_LEAST_READ_MS = 20 * 60_000
-
-
-@dataclass(frozen=True)
-class Setting:
-    """`aligner` cuts long clips where the base model cannot yet recognise anything."""
-
-    aligner: str
-    cache: Path
-    convention: Convention
-    seconds: float
-    say: Callable[[str], None]
-
-    def located(self, name: str, *families: str) -> Source:
-        set_seed(0)
-        with sources.explained(name):
-            source = sources.locate(name, self.cache)
-            if families and (family := source.config.get("model_type")) not in families:
-                raise ModelError(f"it is {family}, and this takes {' or '.join(families)}")
-            return source
-
-    def hearable_ms(self, source: Source) -> float:
-        """Return the most audio that a model could learn from in this time."""
-        config, cores = source.config, _CORES_A_GPU * torch.cuda.device_count() or processes.cores()
-        width = config.get("hidden_size") or config.get("d_model", 768)
-        size: float = config.get("num_hidden_layers", 12) * width**2 / _BASE_SIZE
-        return self.seconds * cores * _MS_A_CORE / size
-
-    def read(self, corpora: Corpora, source: Source, find: Callable[[Path], list[Example]]) -> Read:
-        """Reading and cutting more than the run can hear would use up its minutes."""
-        most_ms = max(self.hearable_ms(source), _LEAST_READ_MS)
-        return {
-            name: preparation.measured(find(folder), self.say, most_ms)
-            for name, folder in corpora.items()
-        }
 
 
 @dataclass(frozen=True)
@@ -118,10 +73,8 @@ def fine_tuning(
     recipe = recipes.recipe_for(recipe_name, source.config)
     if _is_whisper(source) and method in (recipes.KL, recipes.LWF):
         raise InputError(f"{method} needs a CTC model: for Whisper, pool the old data")
-    can_write = _is_whisper(source) or "Wav2Vec2ForCTC" in (
-        source.config.get("architectures") or []
-    )
-    aligner = base if can_write else setting.aligner
+    is_ctc = "Wav2Vec2ForCTC" in (source.config.get("architectures") or [])
+    aligner = base if is_ctc or _is_whisper(source) else setting.aligner
     read = setting.read(
         {**old, **new},
         source,
@@ -136,7 +89,7 @@ def fine_tuning(
                 recipe.longest_ms,
                 lambda: load_recogniser(aligner, setting.cache),
                 say,
-                can_write and not _is_whisper(source),
+                is_cheap=is_ctc,
             )
         )
         if not train:

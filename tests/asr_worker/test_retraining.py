@@ -103,6 +103,14 @@ def test_without_a_fair_test_the_coordinator_decides(train, rimay, tmp_path, cli
         runs.use(make.coordinator(), run.model_id)
 
 
+def test_a_model_is_kept_when_the_one_in_use_cannot_be_compared(train, rimay, tmp_path):
+    models.wav2vec2(tmp_path / "base")
+    imported(rimay, tmp_path / "tones", clips=2)
+    run = train(lambda: (tmp_path / "base/config.json").unlink())
+    assert (run.outcome, list(runs.awaiting())) == ("untested", [run.model])
+    assert "config.json" in run.error
+
+
 def test_a_voice_deleted_during_a_run_is_not_in_its_model(train, rimay, tmp_path):
     models.wav2vec2(tmp_path / "base")
     imported(rimay, tmp_path / "tones", clips=3)

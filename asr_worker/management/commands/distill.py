@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING, Any
 from asr_worker.training_command import TrainingCommand
 
 if TYPE_CHECKING:
-    from asr_worker.training.courses import Corpora, Course, Setting
+    from asr_worker.training.courses import Course
+    from asr_worker.training.setting import Corpora, Setting
 
 
 class Command(TrainingCommand):

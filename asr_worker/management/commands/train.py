@@ -7,7 +7,8 @@ from asr_worker.training_command import TrainingCommand
 from speech.errors import InputError
 
 if TYPE_CHECKING:
-    from asr_worker.training.courses import Corpora, Course, Setting
+    from asr_worker.training.courses import Course
+    from asr_worker.training.setting import Corpora, Setting
 
 
 class Command(TrainingCommand):
