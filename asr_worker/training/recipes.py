@@ -44,7 +44,8 @@ class Recipe:
 
 PRETRAINING = Recipe(1e-4, updates=10_000, update_seconds=25 * 60, falling=0.9, longest_ms=15_000)
 
-DISTILLING = Recipe(1e-4, head_rate=4e-4, passes=10, rising=0.05, falling=0.8, longest_ms=6_000)
+# Fitted weights are delicate: at three times these rates, the loss rises.
+DISTILLING = Recipe(1e-5, head_rate=3e-5, passes=10, rising=0.05, falling=0.8, longest_ms=6_000)
 
 _QUICK = Recipe(
     2e-4,
