@@ -77,9 +77,9 @@ def _convolutions(student: Any, teacher: Any, sounds: Sequence[Tensor]) -> None:
         narrow, wide, inputs = [new(each) for each in narrow], outputs, kept
 
 
-def _embedded(model: Any, sound: Tensor) -> Tensor:
+def _embedded(model: Any, sound: Tensor) -> Any:
     base = model.wav2vec2
-    x: Tensor = base.feature_projection(base.feature_extractor(sound[None]).transpose(1, 2))[0]
+    x = base.feature_projection(base.feature_extractor(sound[None]).transpose(1, 2))[0]
     x = x + base.encoder.pos_conv_embed(x)
     if not model.config.do_stable_layer_norm:
         x = base.encoder.layer_norm(x)
