@@ -22,7 +22,7 @@ RECORD = "training.json"
 NGRAM, NGRAM_WEIGHTS = "ngram.arpa", "ngram.json"
 _MODEL_ENDINGS = {".json", ".safetensors", ".bin"}
 # Raise this when the exported graphs change.
-_EXPORT_EDITION = 1
+_EXPORT_EDITION = 2
 _PARTS, _PART = 256, 65_536
 
 
