@@ -51,7 +51,5 @@ def load(model_id: int) -> None:
 
 def load_at_start() -> None:
     """Spare the first recording the wait, and notice new weights under an old name."""
-    if model := DraftingModel.objects.filter(
-        is_current=True, setting=settings.RIMAY_ASR_MODEL
-    ).first():
+    if model := work.chosen_model():
         load(model.pk)

@@ -36,11 +36,14 @@ def make_current(model: DraftingModel) -> None:
     try_now(model)
 
 
-def current_model() -> DraftingModel:
+def chosen_model() -> DraftingModel | None:
     """Return the model chosen on the site, unless the operator has named another since."""
-    named = settings.RIMAY_ASR_MODEL
-    if not (model := DraftingModel.objects.filter(is_current=True, setting=named).first()):
-        make_current(model := DraftingModel.objects.get_or_create(name=named)[0])
+    return DraftingModel.objects.filter(is_current=True, setting=settings.RIMAY_ASR_MODEL).first()
+
+
+def current_model() -> DraftingModel:
+    if not (model := chosen_model()):
+        make_current(model := DraftingModel.objects.get_or_create(name=settings.RIMAY_ASR_MODEL)[0])
     return model
 
 
