@@ -17,6 +17,7 @@ from asr_worker.training.ctc import Ctc
 from asr_worker.training.cutting import cut
 from asr_worker.training.distillation import Distillation
 from asr_worker.training.examples import Example, for_training, of_train_speakers
+from asr_worker.training.preparation import Split
 from asr_worker.training.pretraining import Pretraining
 from asr_worker.training.record import Record
 from asr_worker.training.run import Lesson
@@ -56,7 +57,7 @@ def _of_texts(
     source: Source,
     recipe: recipes.Recipe,
     method: str,
-    split: tuple[list[Example], list[Example]],
+    split: Split,
     record: Record,
 ) -> Course:
     with sources.explained(source.name):
@@ -81,7 +82,7 @@ def fine_tuning(
         lambda each: for_training(each, setting.convention, recipe.takes_silver),
     )
 
-    def prepared(corpora: Corpora) -> tuple[list[Example], list[Example]]:
+    def prepared(corpora: Corpora) -> Split:
         clips = [each for name in corpora for each in read[name]]
         train, dev = preparation.with_dev(
             preparation.shortened(
@@ -96,11 +97,7 @@ def fine_tuning(
             raise InputError(f"there is no transcribed clip to train on in {', '.join(corpora)}")
         return preparation.weighted(train, recipe), dev
 
-    train, dev = prepared(new)
-    if old:
-        old_train, old_dev = prepared(old)
-        train = preparation.pooled(train, old_train)
-        dev = [each for pair in zip(dev, old_dev, strict=False) for each in pair] or dev or old_dev
+    train, dev = preparation.pooled(*(prepared(each) for each in (new, old) if each))
     recipe = recipe.for_passes(setting.hearable_ms(source) / sum(e.length_ms for e in set(train)))
     return _of_texts(source, recipe, method, (train, dev), _record(source, read, train))
 
@@ -115,7 +112,7 @@ def _windows(example: Example, longest_ms: int) -> list[Example]:
 
 def _parted(
     read: Read, parts: Callable[[list[Example]], list[Example]]
-) -> tuple[list[Example], list[Example]]:
+) -> Split:
     clips = [
         each for own in read.values() for each in own if each.length_ms >= _SHORTEST_TO_MASK_MS
     ]
@@ -125,7 +122,7 @@ def _parted(
     return train, dev
 
 
-def _in_windows(read: Read, recipe: recipes.Recipe) -> tuple[list[Example], list[Example]]:
+def _in_windows(read: Read, recipe: recipes.Recipe) -> Split:
     return _parted(
         read, lambda clips: [w for each in clips for w in _windows(each, recipe.longest_ms)]
     )
@@ -145,7 +142,8 @@ def distilling(setting: Setting, teacher: str, corpora: Corpora) -> Course:
     if not network.describes(source.config):
         raise InputError("only wav2vec2, XLS-R and MMS can be pruned: name a student with --base")
     read = setting.read(corpora, source, lambda each: of_train_speakers(each, teaches_words=True))
-    train, dev = _in_windows(read, recipe)
+    # A student keeps only what its audio needed, so a small corpus must not be drowned.
+    train, dev = preparation.pooled(*(_in_windows({name: read[name]}, recipe) for name in read))
     with sources.explained(teacher):
         lesson = Distillation(source, train)
     return Course(source, lesson, recipe, train, dev, _record(source, read, train))

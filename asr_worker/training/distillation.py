@@ -19,7 +19,7 @@ from asr_worker.training.examples import Example
 from speech.audio import RATE
 from speech.scoring import error_rates
 
-_CALIBRATING_SECONDS, _SECONDS_OF_EACH = 180, 6
+_CALIBRATING_SECONDS, _SECONDS_OF_EACH = 300, 6
 _TEMPERATURE = 2
 
 

@@ -5,6 +5,7 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import chain
 
 from tqdm import tqdm
 
@@ -18,6 +19,8 @@ from speech.pauses import LONGEST_PIECE_MS
 from speech.respellings import families
 
 Say = Callable[[str], None]
+# What to train on, and dev.
+Split = tuple[list[Example], list[Example]]
 
 _SHORTEST_MS = 300
 # CTC writes at most 50 symbols a second, and nobody says 30.
@@ -105,7 +108,7 @@ def _set_aside(examples: Sequence[Example]) -> list[Example]:
     return []
 
 
-def with_dev(examples: Sequence[Example]) -> tuple[list[Example], list[Example]]:
+def with_dev(examples: Sequence[Example]) -> Split:
     """Return what to train on, and the corpus's dev split or else one made for this run."""
     dev = [each for each in examples if each.split == DEV]
     if not dev and len(examples) >= _FEWEST_FOR_DEV:
@@ -128,7 +131,9 @@ def weighted(examples: Sequence[Example], recipe: Recipe) -> list[Example]:
     ]
 
 
-def pooled(new: Sequence[Example], old: Sequence[Example]) -> list[Example]:
-    """Give the old data and the new the same share of each pass, by repeating the smaller."""
-    small, large = sorted((new, old), key=len)
-    return [*large, *list(small) * round(len(large) / max(len(small), 1))]
+def pooled(*splits: Split) -> Split:
+    """Give each its equal share of a pass, by repeating the smaller ones, and of dev."""
+    most = max(len(train) for train, _ in splits)
+    repeated = (train * round(most / len(train)) for train, _ in splits if train)
+    devs = zip(*(dev for _, dev in splits if dev), strict=False)
+    return list(chain.from_iterable(repeated)), list(chain.from_iterable(devs))

@@ -14,7 +14,7 @@ from torch import Tensor
 # The share that is kept of each convolution's channels. The first ones run most often.
 _CHANNELS = (0.25, 0.5, 0.5, 0.5, 1, 1, 1)
 # And of each layer's neurons. For the same speed, dropping whole layers does twice the harm.
-_NEURONS = 0.25
+_NEURONS = 5 / 12
 
 
 def _telling(rows: Iterable[Tensor], weight: Tensor, number: int) -> Tensor:
