@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
+from speech import marks
 from speech.spelling import bare
 
 WORD, START, END, ANYWHERE = "word", "start", "end", "anywhere"
@@ -62,7 +63,7 @@ class Convention:
         return _WORDS.sub(lambda match: self.word(match[0]), text) if self.rules else text
 
     def normalise(self, text: str) -> str:
-        return self.respell(bare(text))
+        return self.respell(bare(marks.said(text)))
 
     def is_mixed(self, normalised: str) -> bool:
         """Tell whether some word needs a letter that the alphabet lacks, as most Spanish does."""

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from math import log10
+from math import log10, prod
 
 SPACE = "|"
 _START, _END, _UNKNOWN = "<s>", "</s>", "<unk>"
@@ -64,6 +64,11 @@ class Ngram:
         if gram in self.probability or len(gram) == 1:
             return self.probability.get(gram, 0)
         return self.backoff.get(gram[:-1], 1) * self._likelihood(gram[1:])
+
+    def of_text(self, text: str) -> float:
+        symbols = (_START, *text.replace(" ", SPACE), _END)
+        grams = (symbols[max(0, end - _ORDER) : end] for end in range(2, len(symbols) + 1))
+        return prod(self._likelihood(gram) or _TINY for gram in grams)
 
     def mixed(self, other: "Ngram") -> "Ngram":
         """Return the mean of two, so that a little new text counts as much as all the old."""
