@@ -9,7 +9,7 @@ from statistics import fmean
 
 from django.db import transaction
 
-from asr_worker import held_model, work
+from asr_worker import held_model, misreadings, work
 from asr_worker.engine.reading import Sound
 from asr_worker.engine.sources import public_name
 from asr_worker.engine.words import Word, sentence
@@ -42,6 +42,9 @@ def _sound(segment: Segment) -> Sound:
 
 def _store(model: DraftingModel, segment: Segment, heard: list[Word]) -> None:
     """Add a draft. Earlier ones stay, because people's texts name the draft that they saw."""
+    if segment.text_state == Segment.Text.READ:
+        misreadings.compare(model, segment, sentence(heard))
+        return
     offset = segment.start_ms
     words = [replace(w, start_ms=offset + w.start_ms, end_ms=offset + w.end_ms) for w in heard]
     with transaction.atomic():

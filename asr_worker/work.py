@@ -22,6 +22,7 @@ TRY_MODEL_AGAIN = timedelta(minutes=10)
 
 _UNWRITTEN = Q(text_state__in=[Segment.Text.MISSING, Segment.Text.PROPOSED])
 _WRITTEN = Q(text_state__in=[Segment.Text.GOLD, Segment.Text.WHOLE])
+_UNJUDGED = Q(text_state=Segment.Text.READ, verdict=Segment.Verdict.OPEN)
 _UNDRAFTED = Q(drafted_with="")
 
 
@@ -53,9 +54,9 @@ def _of_recordings(**conditions: object) -> QuerySet[Segment]:
 
 
 def waiting(model: DraftingModel) -> QuerySet[Segment]:
-    """Return the spontaneous segments with no draft, and those whose draft could be bettered."""
+    """Return what a model has yet to hear: answers to draft, and read clips that await votes."""
     outdated = ~Q(drafted_with=model.version) if model.version else _UNDRAFTED
-    return _of_recordings().filter(_UNWRITTEN & outdated | _WRITTEN & _UNDRAFTED)
+    return _of_recordings().filter((_UNWRITTEN | _UNJUDGED) & outdated | _WRITTEN & _UNDRAFTED)
 
 
 def most_urgent(model: DraftingModel, number: int) -> list[int]:
@@ -64,6 +65,7 @@ def most_urgent(model: DraftingModel, number: int) -> list[int]:
     for sort in (
         _of_recordings(source=None).filter(_UNWRITTEN, _UNDRAFTED),
         _of_recordings().filter(_UNWRITTEN, _UNDRAFTED),
+        waiting(model).filter(_UNJUDGED),
         waiting(model).filter(_UNWRITTEN),
         _of_recordings().filter(_WRITTEN, _UNDRAFTED),
     ):

@@ -55,7 +55,7 @@ def main(recordings: int) -> None:
     query = {"speaker": speaker, "kind": "sentence"}
     report("next prompts", lambda: client.get("/api/prompts/next/", query))
     report("upload 5 s of WebM", upload)
-    report("next clips", lambda: client.get("/api/listening/next/"))
+    report("next clips", lambda: client.post("/api/listening/next/"))
     vote = {"data": {"yes": True}, "format": "json"}
     report("vote", lambda: client.post(f"/api/segments/{waiting.pop().pk}/vote/", **vote))
     report("next text", lambda: client.post("/api/writing/next/"))

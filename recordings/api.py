@@ -164,6 +164,6 @@ class SegmentAudio(VolunteerView):
     @extend_schema(responses=MP3)
     def get(self, request: Request, segment: int) -> HttpResponseBase:
         """One segment of a recording, for the same people."""
-        span = get_object_or_404(Segment, pk=segment)
+        span = get_object_or_404(Segment.with_retired, pk=segment)
         recording = get_object_or_404(playback.audible_to(self.actor), pk=span.recording_id)
         return playback.play(request, recording, span)

@@ -1,12 +1,14 @@
 """Deleting a voice for good. Releases notice by themselves, and stop serving it at once."""
 
+from uuid import uuid4
+
 from django.core.files.storage import default_storage
 from django.db import connection, transaction
 from django.db.models import QuerySet
 
 from community.models import Account, Language, Role, Speaker
 from community.roles import require_coordinator
-from recordings.models import Prompt, Recording, Tombstone
+from recordings.models import Prompt, Recording, SilencedCopy, Tombstone
 from recordings.prompt_queue import recount_takes
 from recordings.tasks import ERASE
 
@@ -30,13 +32,24 @@ def delete_recordings(recordings: QuerySet[Recording]) -> int:
             )
             for each in batch
         )
+        # A release held these, and somebody may import it again.
+        copies = SilencedCopy.objects.filter(recording__in=batch).select_related("recording")
+        Tombstone.objects.bulk_create(
+            Tombstone(
+                uuid=uuid4(),
+                language=each.recording.language,
+                sha256=each.sha256,
+                public_name=each.recording.public_name,
+                files=[str(each.mp3)],
+            )
+            for each in copies
+        )
         Recording.objects.filter(pk__in=[each.pk for each in batch]).delete()
         recount_takes(Prompt.objects.filter(pk__in={each.prompt_id or 0 for each in batch}))
         deleted += len(batch)
-        last = batch[-1].uuid
     if deleted:
         # The job erases the files after a crash, or when the store is down now.
-        tombstone = Tombstone.objects.get(uuid=last).pk
+        tombstone = Tombstone.objects.latest("pk").pk
         ERASE.enqueue(tombstone)
         transaction.on_commit(lambda: erase_files(tombstone), robust=True)
     return deleted

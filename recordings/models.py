@@ -1,4 +1,5 @@
 from django.db import models
+from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -133,6 +134,9 @@ class Recording(models.Model):
     voice_db = models.FloatField()
     peak = models.FloatField()
     state = models.CharField(max_length=10, choices=State, default=State.OPEN)
+    redactions = models.PositiveIntegerField(
+        default=0, help_text="How often its private spans have changed."
+    )
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -140,6 +144,7 @@ class Recording(models.Model):
         indexes = [
             models.Index(fields=["speaker", "prompt", "state"]),
             models.Index(fields=["language", "state", "kind", "speaker", "duration_ms"]),
+            models.Index(fields=["redactions"], condition=Q(redactions__gt=0), name="redacted"),
         ]
 
     def __str__(self) -> str:
@@ -161,6 +166,36 @@ def clip_name(code: str, kind: str, number: int) -> str:
     if kind == Kind.SENTENCE:
         return f"rimay_{code}_{FIRST_PUBLIC_NUMBER + number}.mp3"
     return f"spontaneous-speech-{code}-{FIRST_PUBLIC_NUMBER + number}.mp3"
+
+
+class PrivateSpan(models.Model):
+    """A name or a number in an answer, which no release may hold."""
+
+    recording = models.ForeignKey(Recording, models.CASCADE, related_name="private_spans")
+    start_ms = models.PositiveIntegerField()
+    end_ms = models.PositiveIntegerField()
+    marked_by = models.ForeignKey(Account, models.SET_NULL, null=True, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"{self.start_ms} to {self.end_ms} ms of recording {self.recording_id}"
+
+
+class SilencedCopy(models.Model):
+    """A recording's MP3 without the spans that were private after so many redactions."""
+
+    recording = models.ForeignKey(
+        Recording, models.CASCADE, related_name="silenced_copies", db_index=False
+    )
+    redactions = models.PositiveIntegerField()
+    mp3 = models.FileField(max_length=200)
+    sha256 = models.CharField(max_length=64, db_index=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["recording", "redactions"], name="one_copy")]
+
+    def __str__(self) -> str:
+        return str(self.mp3)
 
 
 class Tombstone(models.Model):
@@ -185,6 +220,11 @@ DISCARDED = (Recording.State.REJECTED, Recording.State.REMOVED)
 WITHHELD = (Recording.State.REPORTED, Recording.State.REMOVED)
 
 
+class _Unretired(models.Manager["Segment"]):
+    def get_queryset(self) -> models.QuerySet["Segment"]:
+        return super().get_queryset().exclude(text_state=Segment.Text.RETIRED)
+
+
 class Segment(models.Model):
     """At most 30 s of a recording: the unit of listening, transcription and recognition."""
 
@@ -199,6 +239,7 @@ class Segment(models.Model):
         PROPOSED = "proposed"
         GOLD = "gold"
         WHOLE = "whole", "Part of an imported gold transcript of the whole recording"
+        RETIRED = "retired", "Split or merged, and kept for its votes and revisions"
 
     recording = models.ForeignKey(Recording, models.CASCADE, related_name="segments")
     start_ms = models.PositiveIntegerField()
@@ -208,14 +249,21 @@ class Segment(models.Model):
     verdict = models.CharField(max_length=10, choices=Verdict, default=Verdict.OPEN)
     text_state = models.CharField(max_length=10, choices=Text)
     drafted_with = models.CharField(max_length=300, blank=True, help_text="The latest model.")
+    mismatch = models.FloatField(
+        null=True, blank=True, help_text="How far what that model hears is from a read sentence."
+    )
+    is_suspect = models.BooleanField(default=False, help_text="If so, it was probably misread.")
     held_by = models.ForeignKey(Account, models.SET_NULL, null=True, blank=True)
     held_until = models.DateTimeField(null=True, blank=True)
 
+    objects = _Unretired()
+    with_retired = models.Manager()  # noqa: DJ012 (ruff takes the line above for a field)
+
     class Meta:
         indexes = [
-            models.Index(fields=["verdict", "id"]),
             models.Index(fields=["text_state", "verdict", "id"]),
             models.Index(fields=["drafted_with", "text_state", "id"]),
+            models.Index(fields=["verdict", "is_suspect", "up_votes", "down_votes", "id"]),
         ]
 
     def __str__(self) -> str:

@@ -25,7 +25,9 @@ from speech.tables import row_text
 @page_for(Role.VOLUNTEER)
 def me(request: HttpRequest, actor: Actor) -> HttpResponse:
     recordings = in_care_of(actor).filter(language=actor.language)
-    newest = recordings.select_related("speaker").order_by("-pk")
+    newest = (
+        recordings.select_related("speaker").prefetch_related("segments__votes").order_by("-pk")
+    )
     context = {
         "speakers": actor.speakers.order_by("name"),
         "page": Paginator(newest, 20).get_page(request.GET.get("page")),

@@ -19,7 +19,7 @@ def offered(language: Language) -> QuerySet[Prompt]:
     return Prompt.objects.filter(language=language, is_retired=False, is_listed=True)
 
 
-def _planned_split(language: Language, speaker: Speaker) -> str:
+def planned_split(language: Language, speaker: Speaker) -> str:
     if not speaker.split:
         own = Speaker.objects.filter(imported_as="").exclude(split="")
         read = Recording.objects.filter(language=language, kind=Kind.SENTENCE, source=None)
@@ -68,7 +68,7 @@ def next_prompts(
     if speaker.by_ear if speaker else by_ear:
         open_to_them = open_to_them.exclude(spoken=None)
     skips = Skip.objects.filter(speaker=speaker, prompt=OuterRef("pk"))
-    plan = _planned_split(language, speaker) if speaker and kind == Kind.SENTENCE else TRAIN
+    plan = planned_split(language, speaker) if speaker and kind == Kind.SENTENCE else TRAIN
     chosen: list[int] = []
     for split in (*split_plans.READING_ORDER[plan], ""):
         if len(chosen) < count:

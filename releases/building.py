@@ -3,6 +3,7 @@
 import hashlib
 import shutil
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from django.core.files.storage import default_storage
@@ -14,11 +15,12 @@ from recordings.models import Recording
 from releases import editions, publishing
 from releases.anonymity import blanked
 from releases.gathering import gather
-from releases.manifest import FILE_NAME, Manifest
+from releases.manifest import FILE_NAME, Clip, Manifest
 from releases.models import Release, ReleaseFile
 from releases.splits import with_splits
 from releases.workspace import workspace
 from speech.checksums import sha256_of
+from speech.leaks import TRAIN, UNASSIGNED
 
 NIGHTLIES_KEPT = 3
 
@@ -43,18 +45,34 @@ def _expire(language: Language) -> None:
                 default_storage.delete(path)
 
 
+def _redacted(old: Clip, language: Language) -> Clip:
+    """Take today's sound and text: the old text may spell out what has been silenced since."""
+    (new,) = gather(language, Recording.objects.filter(pk=old.id))
+    if not any(part.silver for part in old.parts):
+        new.parts = [replace(part, silver=None) for part in new.parts]
+    may_stay = old.split == TRAIN or (new.text and not new.is_from_draft)
+    taken = ("stored_as", "sha256", "text", "normalised", "parts", "redactions", "is_from_draft")
+    fields = {name: getattr(new, name) for name in taken}
+    return replace(old, split=old.split if may_stay else UNASSIGNED, **fields)
+
+
 def _correct(release: Release, folder: Path) -> None:
-    """Replace a named release by an edition without its deleted and removed recordings."""
+    """Replace a named release by an edition without what was deleted, removed or made private."""
     stored = release.files.get(content=ReleaseFile.Content.MANIFEST)
     with stored.file.open("rb") as source, (folder / "before").open("wb") as copy:
         shutil.copyfileobj(source, copy)
     standing = Recording.objects.filter(member__release=release)
-    if not (
-        ids := set(standing.exclude(state=Recording.State.REMOVED).values_list("pk", flat=True))
-    ):
+    redactions = dict(
+        standing.exclude(state=Recording.State.REMOVED).values_list("pk", "redactions")
+    )
+    if not redactions:
         _drop(release)
         return
-    clips = (clip for clip in Manifest(folder / "before").clips() if clip.id in ids)
+    clips = (
+        clip if clip.redactions == redactions[clip.id] else _redacted(clip, release.language)
+        for clip in Manifest(folder / "before").clips()
+        if clip.id in redactions
+    )
     rest = Manifest(folder / "rest").write(clips)
     manifest = Manifest(folder / FILE_NAME).write(blanked(rest.clips(), rest))
     release.correction += 1

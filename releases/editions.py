@@ -72,12 +72,12 @@ def publish(release: Release, manifest: Manifest) -> None:
     (sums := folder / "SHA256SUMS").write_text("".join(f"{f.sha256}  {f.name}\n" for f in files))
     files.append(_stored(release, Content.SUMS, sums))
 
-    ids, assigned = [], splits.Assigned()
+    members, assigned = [], splits.Assigned()
     for clip in manifest.clips():
-        ids.append(clip.id)
+        members.append((clip.id, clip.redactions))
         assigned.add(clip.split, clip.client_id, clip.text if clip.kind == READ else "")
     files.append(_stored(release, Content.MANIFEST, manifest.file))
-    remaining = iter(ids)
+    remaining = iter(members)
     # A recording that was deleted meanwhile fails its foreign key here, and nothing is published.
     with transaction.atomic():
         release.save()
@@ -86,6 +86,6 @@ def publish(release: Release, manifest: Manifest) -> None:
         ReleaseFile.objects.bulk_create(files)
         while batch := list(islice(remaining, 5000)):
             Member.objects.bulk_create(
-                Member(release_id=release.pk, recording_id=pk) for pk in batch
+                Member(release_id=release.pk, recording_id=pk, redactions=n) for pk, n in batch
             )
         assigned.make_final(release.language)

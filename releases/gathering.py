@@ -10,8 +10,10 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from community.models import Language, Speaker
+from recordings import silencing
 from recordings.models import Prompt, Recording, Segment, clip_name
 from releases.manifest import READ, TEXT_ONLY, Clip, Part, Silver
+from speech.audio import Spans
 from speech.convention import Convention
 from speech.spelling import sentence_key
 from validation.models import Report, Transcript, respelled_words
@@ -19,11 +21,14 @@ from validation.models import Report, Transcript, respelled_words
 _BATCH = 2000
 _RECORDING = (
     *("pk", "kind", "mp3", "mp3_sha256", "duration_ms", "speaker", "prompt", "prompt_text"),
-    "is_repeated",
+    *("is_repeated", "redactions"),
     *("created_at", "imported_name", "imported_text", "source__name", "source__is_redistributable"),
 )
 _SEGMENT = ("pk", "recording", "start_ms", "end_ms", "up_votes", "down_votes", "text_state")
-_REVISION = ("segment", "kind", "text", "model", "confidence", "words", "is_imported", "created_at")
+_REVISION = (
+    *("segment", "kind", "text", "model", "confidence", "words"),
+    *("is_imported", "is_from_draft", "created_at"),
+)
 
 
 def _voice(pk: int) -> dict[str, Any]:
@@ -52,9 +57,18 @@ def _silver(draft: Any, convention: Convention) -> Silver:
 
 
 def _part(
-    segment: Any, revisions: dict[str, Any], is_text_only: bool, convention: Convention
+    segment: Any,
+    revisions: dict[str, Any],
+    private: Spans,
+    is_text_only: bool,
+    convention: Convention,
 ) -> Part:
     gold, proposed, silver = (revisions.get(kind) for kind in ("gold", "proposed", "silver"))
+    if segment.text_state != Segment.Text.GOLD:
+        gold = None
+    # All of it: a model's times are too rough to tell which of its words were the private ones.
+    if any(start < segment.end_ms and segment.start_ms < end for start, end in private):
+        silver = None
     if is_text_only:
         gold, silver = None if gold and gold.is_imported else gold, None
     return Part(
@@ -81,6 +95,9 @@ def _batches(recordings: QuerySet[Recording]) -> Iterator[tuple[Any, list[Any], 
     ids = list(recordings.order_by("pk").values_list("pk", flat=True))
     for at in range(0, len(ids), _BATCH):
         batch = ids[at : at + _BATCH]
+        # First, so that a span marked meanwhile leaves the count behind and withholds the release.
+        chosen = Recording.objects.filter(pk__in=batch).order_by("pk")
+        rows = list(chosen.values_list(*_RECORDING, named=True))
         spans = Segment.objects.filter(recording__in=batch)
         segments = defaultdict(list)
         for segment in spans.order_by("start_ms").values_list(*_SEGMENT, named=True):
@@ -89,9 +106,7 @@ def _batches(recordings: QuerySet[Recording]) -> Iterator[tuple[Any, list[Any], 
         revisions = Transcript.objects.filter(segment__in=spans).order_by("pk")
         for revision in revisions.values_list(*_REVISION, named=True):
             latest[revision.segment][revision.kind] = revision
-        rows = Recording.objects.filter(pk__in=batch).order_by("pk")
-        for row in rows.values_list(*_RECORDING, named=True):
-            yield row, segments[row.pk], latest
+        yield from ((row, segments[row.pk], latest) for row in rows if segments[row.pk])
 
 
 def gather(
@@ -104,19 +119,23 @@ def gather(
     for row, segments, latest in _batches(recordings):
         is_read = row.kind == READ
         is_text_only = row.source__is_redistributable is False and not is_private
-        parts = (
-            []
-            if is_read
-            else [_part(each, latest[each.pk], is_text_only, convention) for each in segments]
-        )
-        written = (each.created_at for one in segments for each in latest[one.pk].values())
+        private, file, sha256 = [], row.mp3, row.mp3_sha256
+        if row.redactions and (private := silencing.spans_of(row.pk)) and not is_text_only:
+            copy = silencing.silenced_copy(row.pk, row.redactions, private)
+            file, sha256 = str(copy.mp3), copy.sha256
+        parts = [
+            _part(each, latest[each.pk], private, is_text_only, convention)
+            for each in ([] if is_read else segments)
+        ]
+        revisions = [each for one in segments for each in latest[one.pk].values()]
+        written = (each.created_at for each in revisions)
         text = _text(row, segments, parts)
         yield Clip(
             kind=TEXT_ONLY if is_text_only else row.kind,
             id=row.pk,
             name=row.imported_name if is_text_only else clip_name(language.code, row.kind, row.pk),
-            stored_as=row.mp3,
-            sha256=row.mp3_sha256,
+            stored_as=file,
+            sha256=sha256,
             day=max([row.created_at, *written]).astimezone(zone).date().isoformat(),
             duration_ms=row.duration_ms,
             corpus=row.source__name or "",
@@ -129,6 +148,8 @@ def gather(
             text=text,
             normalised=normalise(text),
             parts=parts,
+            redactions=row.redactions,
+            is_from_draft=any(each.is_from_draft for each in revisions),
             **voice(row.speaker),
             **prompts[row.prompt],
         )

@@ -76,6 +76,8 @@ class Clip:
     normalised: str
     parts: list[Part]
     split: str = UNASSIGNED
+    redactions: int = 0
+    is_from_draft: bool = False
 
     @property
     def item(self) -> Item:

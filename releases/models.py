@@ -45,6 +45,7 @@ class Member(models.Model):
 
     release = models.ForeignKey(Release, models.CASCADE, related_name="members")
     recording = models.ForeignKey(Recording, models.SET_NULL, null=True, db_index=False)
+    redactions = models.PositiveIntegerField(default=0, help_text="The recording's, at the time.")
 
     class Meta:
         indexes = [models.Index(fields=["recording", "release"])]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from datetime import timedelta
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from community.models import Consent, Language
@@ -47,11 +47,14 @@ def transcribed_imports(language: Language) -> QuerySet[Recording]:
 
 
 def _holds(language: Language, *states: str) -> Q:
-    """Match a release that held a recording since deleted, or holds one in one of `states`."""
+    """Match a release with a recording since deleted or redacted, or with one in `states`."""
     members = Member.objects.filter(release=OuterRef("pk"))
     doubtful = Recording.objects.filter(language=language, state__in=states)
-    return Q(Exists(members.filter(recording=None))) | Q(
-        Exists(members.filter(recording__in=doubtful))
+    redacted = members.filter(recording__in=Recording.objects.filter(redactions__gt=0))
+    return (
+        Q(Exists(members.filter(recording=None)))
+        | Q(Exists(members.filter(recording__in=doubtful)))
+        | Q(Exists(redacted.filter(redactions__lt=F("recording__redactions"))))
     )
 
 
@@ -62,7 +65,7 @@ def kept(language: Language) -> QuerySet[Release]:
 
 
 def served(language: Language) -> QuerySet[Release]:
-    """A release is withheld from the moment that one of its recordings is reported or deleted."""
+    """A release is withheld as soon as a recording of it is reported, redacted or deleted."""
     return kept(language).exclude(_holds(language, *WITHHELD))
 
 
@@ -75,7 +78,7 @@ def outdated(language: Language) -> QuerySet[Release]:
 def withdrawn(language: Language) -> Iterator[str]:
     """Yield the file name of every recording that was deleted or removed."""
     tombstones = Tombstone.objects.filter(language=language).order_by("pk")
-    yield from tombstones.values_list("public_name", flat=True)
+    yield from dict.fromkeys(tombstones.values_list("public_name", flat=True))
     removed = Recording.objects.filter(language=language, state=State.REMOVED).order_by("pk")
     yield from (each.public_name for each in removed.select_related("language", "source"))
 

@@ -10,7 +10,7 @@ from recordings.models import Kind, Prompt, Recording
 from releases import publishing
 from releases.manifest import READ, SUBSETS, Clip, Manifest
 from speech import splitting
-from speech.leaks import DEV, SPLITS, TEST, TRAIN, sentence_families
+from speech.leaks import DEV, SPLITS, TEST, TRAIN, UNASSIGNED, sentence_families
 from speech.respellings import families
 from speech.spelling import bare, sentence_key
 
@@ -25,10 +25,12 @@ def _choose(language: Language, draft: Manifest) -> splitting.Assignment:
     # more in train. Their clips stay unassigned until they rest.
     undecided = {speaker for speaker in active if planned.get(speaker, TRAIN) != TRAIN}
 
-    items, imported = [], set()
+    items, imported, drafted = [], set(), set()
     for clip in draft.clips(*SUBSETS):
         if clip.client_id not in undecided:
             items.append(clip.item)
+        if clip.is_from_draft:
+            drafted.add(clip.client_id)
         if clip.corpus:
             imported.add(clip.sentence_id)
     sentences = Prompt.objects.filter(language=language, kind=Kind.SENTENCE).exclude(split="")
@@ -40,7 +42,7 @@ def _choose(language: Language, draft: Manifest) -> splitting.Assignment:
             fixed[bare(text)] = split
         elif key not in imported:  # Imported readings took no notice of what we reserved.
             reserved[bare(text)] = split
-    given = splitting.Given(released, fixed, planned, reserved, only_train=active)
+    given = splitting.Given(released, fixed, planned, reserved, only_train=active | drafted)
     return splitting.assign(items, given) or splitting.Assignment(released)
 
 
@@ -49,6 +51,8 @@ def _placed(clips: Iterable[Clip], assignment: splitting.Assignment) -> Iterator
         if clip.kind in SUBSETS:
             clip.split = assignment.of(clip.item)
         if assignment.speakers.get(clip.client_id) in (DEV, TEST):
+            if clip.is_from_draft:
+                clip.split = UNASSIGNED
             # People train on all the silver that they find.
             for part in clip.parts:
                 part.silver = None

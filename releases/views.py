@@ -37,7 +37,8 @@ def _changes(release: Release) -> dict[str, Any] | None:
         language=release.language_id, deleted_at__range=(before.created_at, release.created_at)
     )
     differences = {figure: now[figure] - then[figure] for figure in now}
-    return {"since": before.version, "deleted": deleted.count(), **differences}
+    names = deleted.values("public_name").distinct()
+    return {"since": before.version, "deleted": names.count(), **differences}
 
 
 def _details(request: HttpRequest, release: Release) -> dict[str, Any]:

@@ -1,7 +1,8 @@
 """Decoding and encoding, streamed so that an hour of audio takes no more memory than a minute."""
 
 import io
-from collections.abc import Generator, Iterator
+import wave
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
@@ -18,6 +19,8 @@ from speech.errors import InputError
 
 Samples = NDArray[np.float32]
 Source = Path | IO[bytes]
+# Starts and ends, in milliseconds.
+Spans = Sequence[tuple[int, int]]
 
 RATE = 16_000
 MP3_RATE = 32_000
@@ -103,7 +106,17 @@ def decode(source: Source, rate: int = RATE) -> Generator[Samples]:
                 raise _broken("the file is cut short")
 
 
-def decode_into_mp3(source: Source, target: IO[bytes]) -> Generator[Samples]:
+def _silenced(source: Source, rate: int, spans: Spans) -> Iterator[Samples]:
+    at = 0
+    for block in decode(source, rate):
+        for span in spans:
+            start, end = (max(ms * rate // 1000 - at, 0) for ms in span)
+            block[start:end] = 0
+        at += len(block)
+        yield block
+
+
+def decode_into_mp3(source: Source, target: IO[bytes], silent: Spans = ()) -> Generator[Samples]:
     """Write mono MP3, with none of the source's tags: they can hold a name.
 
     On the way, yield every other sample: not fit to hear, but enough to measure.
@@ -111,7 +124,7 @@ def decode_into_mp3(source: Source, target: IO[bytes]) -> Generator[Samples]:
     with av.open(target, "w", "mp3", options={"id3v2_version": "0"}) as container:
         stream = container.add_stream("libmp3lame", MP3_RATE, layout="mono")
         stream.bit_rate = MP3_BITS_PER_SECOND
-        for block in decode(source, MP3_RATE):
+        for block in _silenced(source, MP3_RATE, silent):
             frame = AudioFrame.from_ndarray(block[None], format="fltp", layout="mono")
             frame.rate = MP3_RATE
             container.mux(stream.encode(frame))
@@ -119,9 +132,16 @@ def decode_into_mp3(source: Source, target: IO[bytes]) -> Generator[Samples]:
         container.mux(stream.encode(None))
 
 
-def write_mp3(source: Source, target: IO[bytes]) -> None:
-    for _ in decode_into_mp3(source, target):
+def write_mp3(source: Source, target: IO[bytes], silent: Spans = ()) -> None:
+    for _ in decode_into_mp3(source, target, silent):
         pass
+
+
+def write_wav(source: Source, target: IO[bytes], silent: Spans = ()) -> None:
+    with wave.open(target, "wb") as wav:
+        wav.setparams((1, 2, RATE, 0, "NONE", ""))
+        for block in _silenced(source, RATE, silent):
+            wav.writeframes((block.clip(-1, 1) * 32_767).astype("<i2").tobytes())
 
 
 def _packets(source: Source, start_ms: int, end_ms: int) -> Iterator[tuple[av.Packet, float]]:

@@ -16,7 +16,7 @@ from community.models import Account, Membership, Role, Speaker
 from community.site import site_language
 from recordings.encoding import make_mp3
 from recordings.intake import store_take
-from recordings.models import Kind, Prompt, Recording
+from recordings.models import Kind, Prompt, Recording, Segment
 from speech.spelling import sentence_key
 from tests import sounds
 from validation import transcribing
@@ -67,11 +67,11 @@ def answer(who=None, seconds=1.0, **options):
     return recording(who, samples=sounds.voice(seconds), kind=Kind.QUESTION, **options)
 
 
-def votes(stored, *answers):
+def votes(stored, *answers, reason="other"):
     for yes in answers:
         voter = validator()
         for segment in stored.segments.all():
-            cast_vote(voter, segment.pk, yes)
+            cast_vote(voter, segment.pk, yes, reason)
     stored.refresh_from_db()
     return stored
 
@@ -81,19 +81,29 @@ def publishable(stored):
     return votes(stored, *[True] * (2 if stored.kind == Kind.SENTENCE else 1))
 
 
-def gold(segment, text, edited=None):
-    proposal = transcribing.propose(validator(), segment.pk, text)
+def gold(segment, text, edited=None, draft=None):
+    Segment.objects.filter(pk=segment.pk).update(held_until=None)
+    proposal = transcribing.propose(validator(), segment.pk, text, draft and draft.pk)
     return transcribing.review(validator(), proposal.pk, edited or text)
 
 
-def silver(segment, text):
+def cleared(who=None, seconds=1.0, **options):
+    """Return the first segment of an answer that is ready for writers."""
+    return publishable(answer(who, seconds, **options)).segments.order_by("start_ms").first()
+
+
+def silver(segment, text, confidence=0.9):
+    """Its words share the segment's time equally."""
+    each = segment.duration_ms // len(text.split())
+    starts = range(segment.start_ms, segment.end_ms, each)
     words = [
-        {"text": word, "start_ms": 0, "end_ms": 20, "confidence": 0.5} for word in text.split()
+        {"text": word, "start_ms": at, "end_ms": at + each, "confidence": confidence}
+        for word, at in zip(text.split(), starts, strict=False)
     ]
     segment.drafted_with = "a/model"
     segment.save(update_fields=["drafted_with"])
     return segment.transcripts.create(
-        kind="silver", text=text, model="a/model", confidence=0.5, words=words
+        kind="silver", text=text, model="a/model", confidence=confidence, words=words
     )
 
 

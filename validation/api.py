@@ -1,8 +1,7 @@
-from typing import Any
 from uuid import UUID
 
 from django.urls import reverse
-from drf_spectacular.utils import extend_schema, extend_schema_field
+from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -11,10 +10,10 @@ from community.api import ActorView, ErrorSerializer, checked
 from community.models import Role
 from recordings.api import ForSpeakerSerializer, SpokenField, VolunteerView, id_list
 from recordings.models import Kind, Segment
-from validation import queues, reports, transcribing, voting
-from validation.models import Reason, Transcript, respelled_words
+from validation import listening, reports, voting
+from validation.models import Fault, Reason
 
-_REFUSALS = dict.fromkeys([403, 409], ErrorSerializer)
+REFUSALS = dict.fromkeys([403, 409], ErrorSerializer)
 
 
 class SegmentSerializer(serializers.ModelSerializer):
@@ -26,45 +25,13 @@ class SegmentSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = Segment
-        fields = ["id", "recording", "kind", "prompt_text", "start_ms", "end_ms", "audio", "spoken"]
+        fields = [
+            *("id", "recording", "kind", "prompt_text", "start_ms", "end_ms"),
+            *("audio", "spoken", "is_suspect"),
+        ]
 
     def get_audio(self, segment: Segment) -> str:
         return reverse("segment_audio", args=[segment.pk])
-
-
-class WordSerializer(serializers.Serializer):
-    text = serializers.CharField()
-    start_ms = serializers.IntegerField()
-    end_ms = serializers.IntegerField()
-    confidence = serializers.FloatField()
-
-
-class TranscriptSerializer(serializers.ModelSerializer):
-    words = WordSerializer(many=True)
-
-    class Meta:
-        model = Transcript
-        fields = ["id", "kind", "text", "model", "confidence", "words"]
-
-
-class TextTaskSerializer(SegmentSerializer):
-    transcript = serializers.SerializerMethodField(
-        help_text="A proposal to review, a silver draft to correct, or null."
-    )
-
-    class Meta(SegmentSerializer.Meta):
-        fields = [*SegmentSerializer.Meta.fields, "transcript"]
-
-    @extend_schema_field(TranscriptSerializer(allow_null=True))
-    def get_transcript(self, segment: Segment) -> Any:
-        to_review = segment.text_state == Segment.Text.PROPOSED
-        kind = Transcript.Kind.PROPOSED if to_review else Transcript.Kind.SILVER
-        latest = segment.transcripts.filter(kind=kind).order_by("pk").last()
-        if latest and not to_review:
-            convention = segment.recording.language.convention()
-            latest.text = convention.respell(latest.text)
-            latest.words = respelled_words(latest.words, convention)
-        return TranscriptSerializer(latest).data if latest else None
 
 
 class ExcludeSerializer(serializers.Serializer):
@@ -83,16 +50,8 @@ class ListenQuerySerializer(ExcludeSerializer):
 class VoteSerializer(serializers.Serializer):
     yes = serializers.BooleanField()
     reason = serializers.ChoiceField(
-        Reason.choices, default=Reason.OTHER, help_text="Why an answer's segment gets a no."
+        [*Fault.choices, *Reason.choices], default=Reason.OTHER, help_text="Why it gets a no."
     )
-
-
-class ReviewSerializer(serializers.Serializer):
-    text = serializers.CharField(max_length=transcribing.LONGEST_TEXT, allow_blank=True)
-
-
-class ProposalSerializer(ReviewSerializer):
-    draft = serializers.IntegerField(allow_null=True, default=None, help_text="The draft shown.")
 
 
 class PromptReportSerializer(ForSpeakerSerializer):
@@ -107,58 +66,29 @@ class RecordingReportSerializer(serializers.Serializer):
 class NextToJudge(ActorView):
     role = Role.VALIDATOR
 
-    @extend_schema(parameters=[ListenQuerySerializer], responses=SegmentSerializer(many=True))
-    def get(self, request: Request) -> Response:
-        """Read clips and segments of answers that wait for your vote."""
-        query = checked(ListenQuerySerializer, request.query_params)
+    @extend_schema(request=ListenQuerySerializer, responses=SegmentSerializer(many=True))
+    def post(self, request: Request) -> Response:
+        """Get read clips and segments of answers to vote on. Nobody else gets them for an hour."""
+        query = checked(ListenQuerySerializer, request.data)
         if query["ties_only"]:
             self.actor.require(Role.COORDINATOR)
-        return Response(
-            SegmentSerializer(queues.next_to_judge(self.actor, **query), many=True).data
-        )
+        return Response(SegmentSerializer(listening.hold_next(self.actor, **query), many=True).data)
 
 
 class CastVote(ActorView):
     role = Role.VALIDATOR
 
-    @extend_schema(request=VoteSerializer, responses={204: None, **_REFUSALS})
+    @extend_schema(request=VoteSerializer, responses={204: None, **REFUSALS})
     def post(self, request: Request, segment: int) -> Response:
         """Vote. The same vote sent again counts once."""
         voting.cast_vote(self.actor, segment, **checked(VoteSerializer, request.data))
         return Response(status=204)
 
-
-class NextText(ActorView):
-    role = Role.VALIDATOR
-
-    @extend_schema(request=ExcludeSerializer, responses={200: TextTaskSerializer, 204: None})
-    def post(self, request: Request) -> Response:
-        """Get a segment to review or to write. Nobody else gets it for 20 minutes."""
-        segment = queues.hold_next_text(self.actor, **checked(ExcludeSerializer, request.data))
-        return Response(TextTaskSerializer(segment).data) if segment else Response(status=204)
-
-
-class Propose(ActorView):
-    role = Role.VALIDATOR
-
-    @extend_schema(request=ProposalSerializer, responses={200: TranscriptSerializer, **_REFUSALS})
-    def post(self, request: Request, segment: int) -> Response:
-        """Propose a segment's text."""
-        sent = checked(ProposalSerializer, request.data)
-        proposal = transcribing.propose(self.actor, segment, sent["text"], sent["draft"])
-        return Response(TranscriptSerializer(proposal).data)
-
-
-class Review(ActorView):
-    role = Role.VALIDATOR
-
-    @extend_schema(request=ReviewSerializer, responses={200: TranscriptSerializer, **_REFUSALS})
-    def post(self, request: Request, transcript: int) -> Response:
-        """Make another person's proposal gold, with its text as it is or edited."""
-        text = checked(ReviewSerializer, request.data)["text"]
-        return Response(
-            TranscriptSerializer(transcribing.review(self.actor, transcript, text)).data
-        )
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, segment: int) -> Response:
+        """Take your vote back."""
+        voting.take_back(self.actor, segment)
+        return Response(status=204)
 
 
 class ReportPrompt(VolunteerView):

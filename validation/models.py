@@ -10,10 +10,21 @@ from recordings.models import Prompt, Recording, Segment
 from speech.convention import Convention
 
 
+class Fault(models.TextChoices):
+    """Why a read clip gets a no."""
+
+    MISREAD = "misread", _("They say other words")
+    CUT = "cut", _("The start or the end is missing")
+    QUIET = "quiet", _("It is too quiet")
+    NOISY = "noisy", _("There is too much noise")
+
+
 class Vote(models.Model):
     segment = models.ForeignKey(Segment, models.CASCADE, related_name="votes", db_index=False)
     voter = models.ForeignKey(Account, models.SET_NULL, null=True)
     yes = models.BooleanField()
+    reason = models.CharField(max_length=20, blank=True, help_text="A no's Fault or Reason.")
+    is_counted = models.BooleanField(default=True, help_text="Not once its voter is suspended.")
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -21,6 +32,21 @@ class Vote(models.Model):
 
     def __str__(self) -> str:
         return f"{'Yes' if self.yes else 'No'} to segment {self.segment_id}"
+
+
+class Check(models.Model):
+    """A valid read clip that one listener got with the wrong sentence. Its vote decides nothing."""
+
+    segment = models.ForeignKey(Segment, models.CASCADE, related_name="checks", db_index=False)
+    listener = models.ForeignKey(Account, models.CASCADE, related_name="checks")
+    shown = models.ForeignKey(Prompt, models.CASCADE, related_name="+")
+    yes = models.BooleanField(null=True, blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["segment", "listener"], name="one_check")]
+
+    def __str__(self) -> str:
+        return f"Check on segment {self.segment_id}"
 
 
 class Reason(models.TextChoices):
@@ -95,6 +121,9 @@ class Transcript(models.Model):
         blank=True,
         help_text="The revision that its writer saw.",
     )
+    is_from_draft = models.BooleanField(
+        default=False, help_text="Some writer of it saw a draft, so no model may be scored on it."
+    )
     is_imported = models.BooleanField(default=False)
     model = models.CharField(max_length=300, blank=True)
     confidence = models.FloatField(null=True, blank=True)
@@ -111,6 +140,22 @@ class Transcript(models.Model):
                 condition=Q(kind="silver") ^ Q(model=""), name="only_silver_names_a_model"
             )
         ]
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class Unsent(models.Model):
+    """A text as far as one person has typed it."""
+
+    segment = models.ForeignKey(Segment, models.CASCADE, related_name="unsent", db_index=False)
+    author = models.ForeignKey(Account, models.CASCADE, related_name="+")
+    text = models.TextField(blank=True)
+    based_on = models.ForeignKey(Transcript, models.CASCADE, null=True, blank=True)
+    saved_at = models.DateTimeField(auto_now=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["segment", "author"], name="one_unsent")]
 
     def __str__(self) -> str:
         return self.text

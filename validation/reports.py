@@ -11,7 +11,7 @@ from community.models import Language, Role, Speaker
 from recordings import prompt_queue
 from recordings.models import Prompt, Recording
 from validation import verdicts
-from validation.models import Report
+from validation.models import Check, Reason, Report
 
 
 def open_reports(language: Language) -> QuerySet[Report]:
@@ -34,6 +34,10 @@ def report_recording(actor: Actor, uuid: UUID, reason: str, segment_id: int | No
     if not actor.is_validator:
         recordings = recordings.filter(speaker__in=actor.speakers)
     recording = get_object_or_404(recordings, uuid=uuid)
+    checks = Check.objects.filter(segment__recording=recording, listener=actor.account)
+    checks.filter(yes=None).update(yes=False)
+    if reason == Reason.OTHER and checks.exists():
+        return  # They have noticed the wrong sentence, and nothing is wrong with the recording.
     recording.reports.get_or_create(
         reporter=actor.account,
         reason=reason,

@@ -1,10 +1,16 @@
 from django.urls import path
 
-from validation import api, spelling_views, views
+from validation import answer_views, api, desk_api, spelling_views, views
 
 urlpatterns = [
     path("listen/", views.listen, name="listen"),
     path("write/", views.write, name="write"),
+    path("write/answers/", answer_views.answers, name="answers"),
+    path("write/answers/<uuid:recording>/", answer_views.answer, name="answer_texts"),
+    path("write/answers/<uuid:recording>/download/", answer_views.export, name="export_answer"),
+    path("manage/listeners/", views.listeners, name="listeners"),
+    path("manage/listeners/<int:account>/suspend/", views.suspend, {"is_undone": False}, "suspend"),
+    path("manage/listeners/<int:account>/undo/", views.suspend, {"is_undone": True}, "reinstate"),
     path("manage/ties/", views.ties, name="ties"),
     path("manage/rules/", views.rules, name="rules"),
     path("manage/spelling/", spelling_views.spelling, name="spelling"),
@@ -13,10 +19,17 @@ urlpatterns = [
     path("manage/reports/<int:report>/uphold/", views.decide, {"uphold": True}, name="uphold"),
     path("manage/reports/<int:report>/dismiss/", views.decide, {"uphold": False}, name="dismiss"),
     path("api/listening/next/", api.NextToJudge.as_view()),
-    path("api/writing/next/", api.NextText.as_view()),
+    path("api/writing/next/", desk_api.NextText.as_view()),
     path("api/segments/<int:segment>/vote/", api.CastVote.as_view()),
-    path("api/segments/<int:segment>/transcript/", api.Propose.as_view()),
-    path("api/transcripts/<int:transcript>/review/", api.Review.as_view()),
+    path("api/segments/<int:segment>/transcript/", desk_api.Propose.as_view()),
+    path("api/segments/<int:segment>/open/", desk_api.Open.as_view()),
+    path("api/segments/<int:segment>/unsent/", desk_api.Save.as_view()),
+    path("api/segments/<int:segment>/split/", desk_api.Split.as_view()),
+    path("api/segments/<int:segment>/merge/", desk_api.Merge.as_view()),
+    path("api/segments/<int:segment>/private/", desk_api.MarkPrivate.as_view()),
+    path("api/segments/<int:segment>/private/<int:span>/", desk_api.UnmarkPrivate.as_view()),
+    path("api/words/", desk_api.Completions.as_view()),
+    path("api/transcripts/<int:transcript>/review/", desk_api.Review.as_view()),
     path("api/prompts/<int:prompt>/report/", api.ReportPrompt.as_view()),
     path("api/recordings/<uuid:recording>/report/", api.ReportRecording.as_view()),
 ]

@@ -11,7 +11,7 @@ from community.refusals import RefusedError
 from recordings.models import DISCARDED, WITHHELD, Kind, Prompt, Recording, Segment
 from recordings.playback import own_to
 from recordings.prompt_queue import recount_takes
-from validation.models import Report
+from validation.models import Report, Vote
 
 Verdict = Segment.Verdict
 
@@ -28,7 +28,9 @@ def locked_segment(actor: Actor, segment_id: int) -> Segment:
     actor.require(Role.VALIDATOR)
     recordings = Recording.objects.select_for_update(of=["self"]).filter(language=actor.language)
     recording = get_object_or_404(recordings, segments=segment_id)
-    return recording.segments.get(pk=segment_id)
+    segment = Segment.with_retired.get(pk=segment_id)
+    segment.recording = recording
+    return segment
 
 
 def require_in_use(recording: Recording) -> None:
@@ -36,10 +38,38 @@ def require_in_use(recording: Recording) -> None:
         raise RefusedError(_("This recording has been reported."), "reported", 409)
 
 
+def require_workable(actor: Actor, recording: Recording) -> None:
+    """A coordinator may silence what a report is about, and then keep the rest."""
+    if not (actor.is_coordinator and recording.state == Recording.State.REPORTED):
+        require_in_use(recording)
+
+
+def is_own(actor: Actor, recording: Recording) -> bool:
+    return Recording.objects.filter(own_to(actor), pk=recording.pk).exists()
+
+
 def require_impartial(actor: Actor, recording: Recording) -> None:
-    if Recording.objects.filter(own_to(actor), pk=recording.pk).exists():
+    if is_own(actor, recording):
         message = _("Someone else must judge a recording that you made.")
         raise RefusedError(message, "own_recording", 403)
+
+
+def recount_answer(heard: Segment) -> None:
+    """Decide the time that a vote was about, however that has been split or merged since."""
+    votes = Vote.objects.filter(segment__recording=heard.recording, is_counted=True)
+    spans = list(votes.values_list("segment__start_ms", "segment__end_ms", "yes"))
+    for each in heard.recording.segments.filter(
+        start_ms__lt=heard.end_ms, end_ms__gt=heard.start_ms
+    ):
+        moments = [
+            each.start_ms,
+            *(end for _, end, _ in spans if each.start_ms < end < each.end_ms),
+        ]
+        said = [[yes for start, end, yes in spans if start <= at < end] for at in moments]
+        each.up_votes = min(answers.count(True) for answers in said)
+        each.down_votes = max(answers.count(False) for answers in said)
+        each.verdict = Verdict.ACCEPTED if each.up_votes else Verdict.OPEN
+        each.save(update_fields=["up_votes", "down_votes", "verdict"])
 
 
 def _state(recording: Recording) -> str:

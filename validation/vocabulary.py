@@ -1,12 +1,13 @@
 """The words that people have written, their likely variants, and what a spelling rule would do."""
 
 import re
+import time
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from itertools import chain
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import Exists, F, OuterRef, Q
 from django.utils.translation import gettext as _
 
 from community import caching
@@ -14,7 +15,9 @@ from community.access import Actor
 from community.models import Language, Role
 from community.refusals import RefusedError
 from recordings.models import IN_USE, Prompt
+from speech import marks
 from speech.convention import Convention, Rule
+from speech.lexicon import Lexicon
 from speech.respellings import skeleton
 from speech.spelling import bare
 from validation.models import Transcript
@@ -25,9 +28,14 @@ MOST_RULES = 2_000
 _MARKS = re.compile(r"'|ñ|[iu]y|(?<=[kpqt])h|(?<=ch)h|(?:q|m|ll)(?=['h]?[aeiou])")
 
 
-def _count_words(language: Language) -> dict[str, int]:
+def _count_words(language: Language, *conditions: Q) -> dict[str, int]:
     prompts = Prompt.objects.filter(language=language, is_retired=False)
+    later = Transcript.objects.filter(
+        segment=OuterRef("segment"), kind=OuterRef("kind"), pk__gt=OuterRef("pk")
+    )
     latest = Transcript.objects.filter(
+        *conditions,
+        ~Exists(later),
         kind=F("segment__text_state"),
         segment__recording__language=language,
         segment__recording__state__in=IN_USE,
@@ -35,13 +43,27 @@ def _count_words(language: Language) -> dict[str, int]:
     texts = chain(*(rows.values_list("text", flat=True).iterator() for rows in (prompts, latest)))
     words: Counter[str] = Counter()
     for token, count in Counter(chain.from_iterable(map(str.split, texts))).items():
-        for word in bare(token).split():
+        for word in bare(marks.said(token)).split():
             words[word] += count
     return words
 
 
 def words_of(language: Language) -> dict[str, int]:
     return caching.totals(f"words-{language.code}", lambda: _count_words(language))
+
+
+# For each language: what it was made of, and until when it is good.
+_lexicons: dict[int, tuple[Lexicon, object, float]] = {}
+
+
+def lexicon_of(language: Language) -> Lexicon:
+    """The words of the prompts and the gold texts."""
+    convention, started = language.convention(), time.monotonic()
+    lexicon, rules, until = _lexicons.get(language.pk, (None, None, 0))
+    if lexicon is None or rules != convention.rules or until < started:
+        lexicon = Lexicon(_count_words(language, Q(kind=Transcript.Kind.GOLD)), convention)
+        _lexicons[language.pk] = lexicon, convention.rules, caching.good_until(started)
+    return lexicon
 
 
 def variants(words: dict[str, int], convention: Convention) -> list[list[tuple[str, int]]]:

@@ -6,13 +6,26 @@ from django.utils.translation import gettext as _
 from community.access import Actor
 from community.refusals import RefusedError
 from recordings.models import Kind, Segment
-from validation import verdicts
-from validation.models import Reason, Vote
+from validation import holds, verdicts
+from validation.models import Reason, Report, Vote
 from validation.reports import report_recording
 
 
+def _count(actor: Actor, segment: Segment, yes: bool, change: int) -> None:
+    """A read clip's counts may include votes that were imported, which have no rows."""
+    if segment.recording.kind == Kind.SENTENCE:
+        segment.up_votes += change * yes
+        segment.down_votes += change * (not yes)
+        quorum = actor.language.quorum
+        segment.verdict = verdicts.read_verdict(segment.up_votes, segment.down_votes, quorum)
+        segment.save(update_fields=["up_votes", "down_votes", "verdict"])
+    else:
+        verdicts.recount_answer(segment)
+    verdicts.settle(segment.recording)
+
+
 @transaction.atomic
-def cast_vote(actor: Actor, segment_id: int, yes: bool, reason: str = Reason.OTHER) -> Segment:
+def cast_vote(actor: Actor, segment_id: int, yes: bool, reason: str = Reason.OTHER) -> None:
     """Count a vote once, however often it is sent.
 
     One yes clears a segment of an answer. A no reports the answer, because it would be wrong both
@@ -20,23 +33,31 @@ def cast_vote(actor: Actor, segment_id: int, yes: bool, reason: str = Reason.OTH
     """
     segment = verdicts.locked_segment(actor, segment_id)
     recording = segment.recording
+    if segment.checks.filter(listener=actor.account).update(yes=yes):
+        return
     verdicts.require_impartial(actor, recording)
     if earlier := segment.votes.filter(voter=actor.account).first():
         if earlier.yes != yes:
             raise RefusedError(_("You have already voted on this clip."), "already_voted", 409)
-        return segment
+        return
     verdicts.require_in_use(recording)
+    Vote.objects.create(segment=segment, voter=actor.account, yes=yes, reason="" if yes else reason)
+    if not yes and recording.kind == Kind.QUESTION:
+        about = reason if reason in Reason.values else Reason.OTHER
+        report_recording(actor, recording.uuid, about, segment.pk)
+    holds.release(actor, Segment.objects.filter(pk=segment.pk))
+    _count(actor, segment, yes, 1)
 
-    Vote.objects.create(segment=segment, voter=actor.account, yes=yes)
-    segment.up_votes += yes
-    segment.down_votes += not yes
-    if recording.kind == Kind.SENTENCE:
-        quorum = actor.language.quorum
-        segment.verdict = verdicts.read_verdict(segment.up_votes, segment.down_votes, quorum)
-    elif yes:
-        segment.verdict = Segment.Verdict.ACCEPTED
-    else:
-        report_recording(actor, recording.uuid, reason, segment.pk)
-    segment.save(update_fields=["up_votes", "down_votes", "verdict"])
-    verdicts.settle(recording)
-    return segment
+
+@transaction.atomic
+def take_back(actor: Actor, segment_id: int) -> None:
+    """Undo a vote, and the report that it made unless a coordinator has decided on that."""
+    segment = verdicts.locked_segment(actor, segment_id)
+    segment.checks.filter(listener=actor.account).update(yes=None)
+    if (vote := segment.votes.filter(voter=actor.account, is_counted=True).first()) is None:
+        return
+    vote.delete()
+    if not vote.yes:
+        own = segment.recording.reports.filter(reporter=actor.account, segment=segment)
+        own.filter(state=Report.State.OPEN, reason__in=[vote.reason, Reason.OTHER]).delete()
+    _count(actor, segment, vote.yes, -1)

@@ -110,9 +110,7 @@ def _windows(example: Example, longest_ms: int) -> list[Example]:
     return [replace(example, span=span, length_ms=span[1] - span[0]) for span in spans]
 
 
-def _parted(
-    read: Read, parts: Callable[[list[Example]], list[Example]]
-) -> Split:
+def _parted(read: Read, parts: Callable[[list[Example]], list[Example]]) -> Split:
     clips = [
         each for own in read.values() for each in own if each.length_ms >= _SHORTEST_TO_MASK_MS
     ]

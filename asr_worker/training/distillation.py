@@ -20,7 +20,21 @@ from speech.audio import RATE
 from speech.scoring import error_rates
 
 _CALIBRATING_SECONDS, _SECONDS_OF_EACH = 300, 6
-_TEMPERATURE = 2
+_SHARE_OF_FRAMES = 0.3
+
+
+def _spelling_loss(logits: Tensor, wanted: Tensor, is_real: Tensor, blank: int) -> Tensor:
+    """CTC on what the teacher writes, whichever frame each letter comes in."""
+    paths = (path[real] for path, real in zip(wanted.argmax(2), is_real, strict=True))
+    labels = [each[each != blank] for each in map(torch.unique_consecutive, paths)]
+    return torch.nn.functional.ctc_loss(
+        logits.float().log_softmax(2).transpose(0, 1),
+        torch.cat(labels),
+        is_real.sum(1),
+        torch.tensor(list(map(len, labels))),
+        blank,
+        reduction="sum",
+    )
 
 
 class Distillation:
@@ -54,8 +68,11 @@ class Distillation:
             (one - other)[is_real].square().mean() / other[is_real].var(0).mean()
             for one, other in zip(own.hidden_states, theirs.hidden_states, strict=True)
         ]
-        symbols = ctc.divergence(own.logits, theirs.logits, is_real, _TEMPERATURE) / is_real.sum()
-        return symbols + torch.stack(apart).mean()
+        # By frames alone, a student spreads each letter over several, and the blank wins them all.
+        outputs = own.logits, theirs.logits, is_real
+        symbols = _SHARE_OF_FRAMES * ctc.divergence(*outputs)
+        symbols = symbols + _spelling_loss(*outputs, teacher.config.pad_token_id)
+        return symbols / is_real.sum() + torch.stack(apart).mean()
 
     def _heard(self, model: Any, example: Example) -> str:
         logits = pretrained.logits(model, self.features, example.samples())

@@ -1,6 +1,9 @@
 """Template tags that every template has."""
 
+from collections.abc import Sequence
+
 from django import template
+from django.db.models import TextChoices
 from django.templatetags.static import static
 from django.urls import reverse
 from django.utils.formats import number_format
@@ -9,6 +12,7 @@ from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 
 from community.models import Age, Gender
+from recordings.models import Recording
 from validation import models
 
 register = template.Library()
@@ -68,9 +72,34 @@ def group_name(name: str) -> str:
 
 
 @register.simple_tag
-def reasons(about: str) -> list[tuple[models.Reason, str]]:
+def reasons(about: str) -> list[tuple[TextChoices, str]]:
     """The reasons for a report, each with an icon for people who do not read."""
     icons = {"private": "me", "different-language": "globe", "offensive-language": "no"}
     icons |= {"grammar-or-spelling": "write", "difficult-pronounce": "answer"}
-    choices = models.PROMPT_REASONS if about == "prompt" else models.LISTENER_REASONS
-    return [(reason, icons.get(reason, "reports")) for reason in choices]
+    icons |= {"misread": "read", "cut": "split", "quiet": "quiet", "noisy": "sound"}
+    choices: dict[str, Sequence[TextChoices]] = {
+        "prompt": models.PROMPT_REASONS,
+        "recording": models.LISTENER_REASONS,
+        "reading": [*models.Fault, models.Reason.OTHER],
+    }
+    return [(reason, icons.get(reason, "reports")) for reason in choices[about]]
+
+
+@register.simple_tag
+def advice(recording: Recording) -> list[str]:
+    """What listeners' reasons for a no tell the speaker. Who gave them stays unsaid."""
+    texts = {
+        "misread": _("Say the sentence word for word. If you slip, tap Redo."),
+        "cut": _("Wait for “Speak now”, and finish before you tap Stop."),
+        "quiet": _("Hold the phone closer, or speak up."),
+        "noisy": _("Record in a quieter place, out of the wind."),
+    }
+    votes = (vote for segment in recording.segments.all() for vote in segment.votes.all())
+    given = {vote.reason for vote in votes if vote.is_counted}
+    is_accepted = recording.state == Recording.State.ACCEPTED
+    return [text for reason, text in texts.items() if reason in given and not is_accepted]
+
+
+@register.filter
+def clock(milliseconds: int) -> str:
+    return f"{milliseconds // 60_000}:{milliseconds // 1000 % 60:02}"

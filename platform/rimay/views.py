@@ -19,7 +19,7 @@ from jobs import queue
 from jobs.models import Job
 from recordings import spoken
 from rimay import demo, progress
-from validation import queues
+from validation import listening
 
 
 def every_page(request: HttpRequest) -> dict[str, Any]:
@@ -47,7 +47,7 @@ def overview(request: HttpRequest, actor: Actor) -> HttpResponse:
     context = {
         "status": progress.status(actor.language),
         "model": work.current_model(),
-        "ties": queues.to_judge(actor, ties_only=True).count(),
+        "ties": listening.to_judge(actor, ties_only=True).count(),
         "validators": actor.language.memberships.filter(role__gte=Role.VALIDATOR).count(),
         "failed": failed.count(),
         "last_failure": failed.order_by("finished_at").last(),

@@ -16,7 +16,19 @@ from community.access import Actor, page_for
 from community.models import Role
 
 OFFLINE_PAGES = ("read", "answer", "listen", "add_speaker", "phone", "offline")
-_ONLY_ONLINE = {"write", "me", "studio", "copy", "refresh", "print"}
+_ONLY_ONLINE = {
+    "autosave",
+    "editor",
+    "privacy",
+    "sound",
+    "wave",
+    "write",
+    "me",
+    "studio",
+    "copy",
+    "refresh",
+    "print",
+}
 
 
 @page_for(Role.VOLUNTEER)

@@ -15,7 +15,7 @@ from django.db.models import Q
 
 from community.models import Language
 from recordings.intake import LARGEST_UPLOAD, LONGEST_MS
-from recordings.models import Kind, Prompt, Recording, Segment, Source, Tombstone
+from recordings.models import Kind, Prompt, Recording, Segment, SilencedCopy, Source, Tombstone
 from recordings.prompt_queue import recount_takes
 from releases.importing.entries import Entry, Problem, read_entries
 from releases.importing.rows import Cast, annotate
@@ -89,6 +89,8 @@ class _Import:
         }
         stored = Recording.objects.filter(matching).select_related("source", "language")
         known = {key: each for each in stored for key in (each.sha256, each.mp3_sha256)}
+        copies = SilencedCopy.objects.filter(sha256__in=sums).select_related("recording")
+        known |= {each.sha256: each.recording for each in copies}
         decodings = []
         for entry, sha256 in hashed:
             sentence = entry.prompt if entry.kind == Kind.SENTENCE else ""

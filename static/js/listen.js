@@ -1,4 +1,4 @@
-import { download, get } from "./api.js";
+import { call, download } from "./api.js";
 import * as outbox from "./outbox.js";
 import { Player } from "./player.js";
 import * as screen from "./screen.js";
@@ -16,10 +16,13 @@ const { tiesOnly } = $("task").dataset;
 const downloads = new Map();
 let skipped = [];
 let clip = null;
+let sound = null;
+// The clip of the latest vote, and its sound.
+let voted = null;
 
 const ignore = () => {};
 const stock = new Stock(`clips ${tiesOnly}`, (held) =>
-  get("listening/next/", {
+  call("POST", "listening/next/", {
     count: BATCH,
     ties_only: tiesOnly,
     by_ear: $("by-ear").checked,
@@ -49,6 +52,21 @@ async function holdSounds({ items }) {
   }
 }
 
+function present(state) {
+  player.load(sound);
+  $("prompt").textContent = clip.prompt_text;
+  $("hear").hidden = !clip.spoken;
+  $("suspect").hidden = !clip.is_suspect;
+  screen.showKind(clip.kind);
+  show(state);
+  $("go").focus({ preventScroll: true });
+}
+
+function offerUndo(of) {
+  voted = of;
+  $("undo").hidden = !voted;
+}
+
 const showClip = screen.retryable(async () => {
   const isFirst = !clip;
   const fits = ({ items }) => items.filter((each) => !$("by-ear").checked || each.kind === "question");
@@ -64,16 +82,12 @@ const showClip = screen.retryable(async () => {
   if (!clip) return show("empty");
   if (!held.includes(clip.id)) show("loading");
   try {
-    player.load(await soundOf(clip));
+    sound = await soundOf(clip);
   } catch (error) {
     if (error.status === 404) return advance(); // Someone has just reported it.
     throw error;
   }
-  $("prompt").textContent = clip.prompt_text;
-  $("hear").hidden = !clip.spoken;
-  screen.showKind(clip.kind);
-  show("ready");
-  $("go").focus({ preventScroll: true });
+  present("ready");
   if (!isFirst) player.play();
   if (isFresh) stock.read().then(holdSounds).catch(ignore);
   else if (isFirst || clips.length === BATCH / 2) stock.refill().then(holdSounds).catch(ignore);
@@ -87,23 +101,31 @@ async function advance() {
   await showClip();
 }
 
-async function submit(path, body) {
+async function submit(path, body, undoable = null) {
   show("sending");
   await outbox.later("POST", path, body);
+  offerUndo(undoable);
   screen.countOne();
   await advance();
 }
 
-const vote = (answer) => submit(`segments/${clip.id}/vote/`, answer);
+const vote = (answer) => submit(`segments/${clip.id}/vote/`, answer, { clip, sound });
 
 player.audio.addEventListener("ended", () => screen.state() === "ready" && show("heard"));
 onClick("go", SHOWN, () => (hush(), player.toggle()));
 onClick("hear", SHOWN, () => (player.pause(), say(clip.spoken, $("hear"))));
 onClick("yes", ["heard"], () => vote({ yes: true }));
 onClick("no", ["heard"], async () => {
-  if (clip.kind === "sentence") return vote({ yes: false });
-  const reason = await screen.ask("report");
+  const reason = await screen.ask(clip.kind === "sentence" ? "fault" : "report");
   if (reason) await vote({ yes: false, reason });
+});
+onClick("undo", [...SHOWN, "empty", "stuck"], async () => {
+  hush();
+  ({ clip, sound } = voted);
+  offerUndo(null);
+  await outbox.later("DELETE", `segments/${clip.id}/vote/`);
+  screen.countOne(-1);
+  present("heard");
 });
 onClick("skip", SHOWN, () => {
   skipped = [clip.id, ...skipped].slice(0, MOST_SKIPS_REMEMBERED);

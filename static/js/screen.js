@@ -33,9 +33,9 @@ export function fromTemplate(id, texts, value) {
   return element;
 }
 
-export function countOne() {
+export function countOne(step = 1) {
   const number = $("tally").querySelector("b");
-  number.textContent = Number(number.textContent) + 1;
+  number.textContent = Number(number.textContent) + step;
   $("tally").hidden = false;
 }
 
@@ -86,7 +86,7 @@ export function warnBeforeLeaving(hasUnsentWork) {
 addEventListener("keydown", (event) => {
   const { key, target, shiftKey } = event;
   const control = event.ctrlKey || event.metaKey;
-  const isTyping = key.length === 1 && target.matches("textarea, input:not([type=checkbox])");
+  const isTyping = !control && key.length === 1 && target.matches("textarea, input:not([type=checkbox])");
   const pressesFocused = key === " " && target.matches("button, summary, input");
   if (event.repeat || event.altKey || isTyping || pressesFocused) return;
   if (document.querySelector("dialog[open]")) return;

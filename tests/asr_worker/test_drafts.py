@@ -207,3 +207,12 @@ drafts.do_shift(0)
     assert sorted(int(segment) for each in done for segment in each) == list(range(1, 41))
     assert sum(map(bool, done)) > 1
     assert site.rows("SELECT count(*) FROM validation_transcript") == [(40,)]
+
+
+def test_the_model_flags_a_read_clip_and_neither_votes_nor_rejects():
+    clip, decided = make.recording(), make.votes(make.recording(), True, True)
+    work_until_idle()
+    flagged = clip.segments.get()
+    assert (flagged.is_suspect, flagged.verdict, flagged.down_votes) == (True, "open", 0)
+    assert (decided.segments.get().mismatch, Transcript.objects.count()) == (None, 0)
+    assert make.votes(clip, True, True).state == "accepted"

@@ -30,7 +30,7 @@ class Phones:
         self.chromium = os.environ.get("CHROMIUM") or shutil.which("chromium")
         needs(self.chromium, "chromium")
 
-    def open(self, site, microphone=None, locale="en", allowed=True, profile=None):
+    def open(self, site, microphone=None, locale="en", allowed=True, profile=None, **device):
         """`profile` names a phone that keeps its data from one opening to the next."""
         flags = [*QUIET, "--use-fake-device-for-media-stream"]
         if microphone is not None:
@@ -43,8 +43,8 @@ class Phones:
             args=flags + getattr(site, "flags", []),
             base_url=site.url,
             locale=locale,
-            viewport={"width": 360, "height": 640},
             permissions=["microphone"] if allowed else [],
+            **{"viewport": {"width": 360, "height": 640}} | device,
         )
         self.browsers.append(context)
         page = context.pages[0]
@@ -74,10 +74,12 @@ class Phones:
     def picture(page, name):
         """Save the page at two widths, when RIMAY_SCREENSHOTS names a folder."""
         if folder := os.environ.get("RIMAY_SCREENSHOTS"):
+            before = page.viewport_size
             page.set_viewport_size({"width": 1200, "height": 760})
             page.screenshot(path=Path(folder, f"{name}-wide.png"), full_page=True)
             page.set_viewport_size({"width": 360, "height": 640})
             page.screenshot(path=Path(folder, f"{name}.png"), full_page=True)
+            page.set_viewport_size(before)
 
 
 @pytest.fixture

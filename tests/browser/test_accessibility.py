@@ -25,6 +25,7 @@ build_release(site_language())
 question = make.prompt("Imaynataq aylluyki?", "question")
 make.silver(make.publishable(make.answer(of=question)).segments.get(), "aylluyqa hatunmi")
 make.recording(chief)
+make.votes(make.recording(chief), False, reason="noisy")
 make.votes(make.recording(of=make.prompt("Llamakuna urqupi mikhushanku.")), True, False)
 reports.report_recording(make.validator(), make.recording().uuid, "private")
 for screen in ("read", spoken.CONSENT):
@@ -44,6 +45,7 @@ SIGNED_IN = [
     *("/consent/", "/consent/another/", "/phone/", "/offline/", "/me/", "/me/leave/", "/wording/"),
     *("/accounts/password/change/", "/accounts/email/", "/accounts/logout/", "/downloads/2/"),
     *(f"/manage/{each}" for each in ("", "prompts/", "spoken/", "people/", "reports/", "rules/")),
+    *("/manage/listeners/", "/write/answers/"),
     *(
         "/manage/spelling/",
         "/manage/spelling/?scope=anywhere&written=k&becomes=c",
@@ -63,6 +65,13 @@ def screens(page):
     for path in SIGNED_IN:
         page.goto(path)
         yield path
+    page.goto("/write/answers/")
+    page.locator("main .list a").last.click()
+    yield "whole answer"
+    page.goto("/write/")
+    in_state(page, "ready")
+    page.locator("#private").click()
+    yield "private"
     for path in ("/write/", "/manage/ties/", "/listen/", "/answer/", "/read/"):
         page.goto(path)
         in_state(page, "ready")

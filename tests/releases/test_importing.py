@@ -20,7 +20,7 @@ from tests import sounds
 from tests.data import shared
 from tests.live import eventually
 from tests.releases.archives import built, members, rows
-from validation import queues
+from validation import listening, writing
 from validation.voting import cast_vote
 
 pytestmark = pytest.mark.django_db
@@ -100,7 +100,7 @@ def test_an_old_scripted_archive_brings_its_speakers_and_votes_once(tmp_path, sc
         "female_feminine",
         "Arapa",
     )
-    (segment,) = queues.next_to_judge(person := make.validator(), 5)
+    (segment,) = listening.hold_next(person := make.validator(), 5)
     assert cast_vote(person, segment.pk, True).verdict == "accepted"
     assert segment.recording == undecided
 
@@ -127,10 +127,10 @@ def test_audio_is_published_again_only_when_it_is_redistributable(tmp_path, scri
 def test_our_transcripts_of_audio_that_stays_private_are_released_by_its_own_names(spontaneous):
     load(spontaneous)
     person = make.validator()
-    for segment in queues.next_to_judge(person, 5):
+    for segment in listening.hold_next(person, 5):
         cast_vote(person, segment.pk, True)
-    assert queues.hold_next_text(person).transcripts.get().text == "Manaraq qhawasqa"
-    make.gold(queues.hold_next_text(make.validator()), "Musuq qillqa")
+    assert writing.hold_next(person).transcripts.get().text == "Manaraq qhawasqa"
+    make.gold(writing.hold_next(make.validator()), "Musuq qillqa")
     files = {file.name: file.file.read() for file in built().public_files}
     assert files.keys() == {"transcripts.tsv", "README.md", "croissant.json", "SHA256SUMS"}
     (row,) = rows(files["transcripts.tsv"])

@@ -14,7 +14,7 @@ from tests.data import ROOT, needs
 
 # Where the words of a volunteer's screens are.
 VOLUNTEERS = re.compile(
-    r"templates/(base|home|error|404|500|account/|phone/|parts/|validation/(listen|write)"
+    r"templates/(base|home|error|404|500|account/|phone/|parts/|validation/(listen|write)\."
     r"|community/(card\.|consent|traits|speaker)|recordings/(record|me|leave|delete|what))"
     r"|community/(forms|account_forms|consent)|recordings/(intake|pieces|my_voice|playback)"
     r"|validation/(models|voting|verdicts|transcribing)"

@@ -59,8 +59,8 @@ def test_rules_reach_drafts_and_releases_and_leave_what_people_wrote(add, client
     stored, first = list(Transcript.objects.values()), built()
     add(HUK)
 
-    draft = client_of(make.validator()).post("/api/writing/next/").json()["transcript"]
-    assert (draft["text"], draft["words"][0]["text"]) == ("hukkuna wasi", "hukkuna")
+    draft = client_of(make.validator()).post("/api/writing/next/").json()
+    assert draft["text"] == "hukkuna wasi"
     release = built()
     assert release != first
     read, answers = members(release, "sentence"), members(release, "question")
@@ -83,7 +83,7 @@ def test_removing_a_rule_undoes_it(add, client_of):
     add(HUK)
     client = client_of(make.coordinator())
     client.post(f"{PAGE}{SpellingRule.objects.get().pk}/remove/")
-    assert client.post("/api/writing/next/").json()["transcript"]["text"] == "huq"
+    assert client.post("/api/writing/next/").json()["text"] == "huq"
 
 
 def test_a_sentence_that_differs_only_by_a_rule_is_no_new_prompt(add):

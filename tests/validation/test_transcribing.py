@@ -4,14 +4,11 @@ from django.utils import timezone
 from community.refusals import RefusedError
 from recordings.models import Segment
 from tests import factories as make
-from validation import queues, transcribing
+from tests.factories import cleared
+from validation import transcribing, writing
 from validation.models import Transcript
 
 pytestmark = pytest.mark.django_db
-
-
-def cleared(who=None):
-    return make.votes(make.answer(who), True).segments.get()
 
 
 @pytest.mark.parametrize("reviewed", ["ñuqa t'antata munani", "ñuqa t'antata mikhuni"])
@@ -19,11 +16,14 @@ def test_a_corrected_draft_is_gold_once_another_approves_or_edits_it(client_of, 
     make.silver(cleared(), "nuka tantata munani")
     writer, reviewer = client_of(make.validator()), client_of(make.validator())
     task = writer.post("/api/writing/next/").json()
-    sent = {"text": " ñuqa t’antata\nmunani", "draft": task["transcript"]["id"]}
+    sent = {"text": " ñuqa t’antata\nmunani", "seen": task["seen"]["id"]}
     for _ in range(2):
-        assert writer.post(f"/api/segments/{task['id']}/transcript/", sent).status_code == 200
+        assert (
+            writer.post(f"/api/segments/{task['segment']['id']}/transcript/", sent).status_code
+            == 200
+        )
     assert writer.post("/api/writing/next/").status_code == 204
-    proposal = reviewer.post("/api/writing/next/").json()["transcript"]
+    proposal = reviewer.post("/api/writing/next/").json()["seen"]
     for _ in range(2):
         reviewer.post(f"/api/transcripts/{proposal['id']}/review/", {"text": reviewed})
 
@@ -37,9 +37,9 @@ def test_a_person_can_write_without_a_draft_but_only_what_a_listener_has_cleared
     make.answer()
     make.votes(make.recording(), True, True)
     person = make.validator()
-    assert queues.hold_next_text(person) is None
+    assert writing.hold_next(person) is None
     segment = cleared()
-    assert queues.hold_next_text(person) == segment
+    assert writing.hold_next(person) == segment
     assert transcribing.propose(person, segment.pk, "ari").based_on is None
 
 
@@ -47,7 +47,7 @@ def test_neither_the_writer_nor_the_speaker_reviews():
     speaker, writer = make.validator(), make.validator()
     proposal = transcribing.propose(writer, cleared(speaker).pk, "ari")
     for person in (speaker, writer):
-        assert queues.hold_next_text(person) is None
+        assert writing.hold_next(person) is None
         with pytest.raises(RefusedError, match="Someone else must"):
             transcribing.review(person, proposal.pk, "ari")
 
@@ -60,10 +60,10 @@ def test_an_empty_text_is_refused():
 @pytest.mark.django_db(transaction=True)
 def test_writers_who_race_get_different_segments_and_an_abandoned_one_comes_back():
     segments, people = {cleared() for _ in range(3)}, [make.validator() for _ in range(4)]
-    held = make.race(*[lambda who=who: queues.hold_next_text(who) for who in people])
+    held = make.race(*[lambda who=who: writing.hold_next(who) for who in people])
     assert set(held) == segments | {None}
     Segment.objects.update(held_until=timezone.now())
-    assert queues.hold_next_text(make.validator()) in segments
+    assert writing.hold_next(make.validator()) in segments
 
 
 @pytest.mark.django_db(transaction=True)
