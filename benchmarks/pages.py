@@ -12,6 +12,7 @@ from benchmarks import simulation  # isort: skip
 from django.core.files.uploadedfile import SimpleUploadedFile
 from rest_framework.test import APIClient
 
+from asr_worker import work
 from community.site import site_language
 from recordings.models import Prompt, Segment
 from releases.building import build_release
@@ -27,9 +28,9 @@ def report(name: str, call: Callable[[], Any]) -> None:
         started = time.perf_counter()
         response = call()
         times.append(time.perf_counter() - started)
-        if response.status_code >= 300:
+        if getattr(response, "status_code", 0) >= 300:
             sys.exit(f"{name}: {response.status_code}")
-    print(f"{name:34}{1000 * statistics.median(times):8.1f} ms")
+    print(f"{name:34}{1000 * statistics.median(times):8.1f} ms, at worst {1000 * max(times):.0f}")
 
 
 def main(recordings: int) -> None:
@@ -59,6 +60,14 @@ def main(recordings: int) -> None:
     vote = {"data": {"yes": True}, "format": "json"}
     report("vote", lambda: client.post(f"/api/segments/{waiting.pop().pk}/vote/", **vote))
     report("next text", lambda: client.post("/api/writing/next/"))
+    task = client.post("/api/writing/next/").json()
+    part, answer = f"/api/segments/{task['segment']['id']}", task["segment"]["recording"]
+    typed = {"text": f"{task['text']} ari", "seen": task["seen"] and task["seen"]["id"]}
+    report("save, with corrections", lambda: client.post(f"{part}/unsent/", typed, format="json"))
+    report("completions", lambda: client.get("/api/words/", {"start": "ch"}))
+    for page in ("manage/listeners/", "write/answers/", f"write/answers/{answer}/"):
+        report(f"/{page}"[:30], lambda page=page: client.get(f"/{page}"))
+    report("the worker's search for work", lambda: work.most_urgent(work.current_model(), 1))
 
 
 if __name__ == "__main__":

@@ -27,7 +27,7 @@ from speech import audio
 from speech.leaks import SPLITS
 from tests import sounds
 from tests.data import DATA
-from validation.models import Transcript
+from validation.models import Transcript, Vote
 
 SECONDS = {Kind.SENTENCE: 4.9, Kind.QUESTION: 17}
 
@@ -107,6 +107,7 @@ def fill(recordings: int, share: float = 1) -> None:
             for at, word in enumerate(text.split())
         ]
         silver = Transcript(segment=of, kind="silver", text=text, model="model", words=words)
+        silver.confidence = chance.uniform(0.5, 1)
         gold = Transcript(segment=of, kind="gold", text=text)
         return {"read": [], "missing": [silver], "gold": [silver, gold]}[of.text_state]
 
@@ -115,4 +116,9 @@ def fill(recordings: int, share: float = 1) -> None:
         while batch := Recording.objects.bulk_create(islice(made, 5000)):
             segments = Segment.objects.bulk_create(map(segment, batch))
             Transcript.objects.bulk_create(each for one in segments for each in transcripts(one))
+            Vote.objects.bulk_create(
+                Vote(segment=each, voter=voter, yes=True)
+                for each in segments
+                for voter in chance.sample(accounts[:30], each.up_votes)
+            )
         recount_takes(Prompt.objects.all())
