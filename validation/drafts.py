@@ -14,7 +14,7 @@ from validation.models import Transcript
 # Mending a wrong letter takes about four keys.
 _WORST_USEFUL_CER = 0.25
 # Until people have written enough to show what this model's confidence is worth.
-_LEAST_CONFIDENCE = 0.6
+_LEAST_CONFIDENCE = 0.5
 _RECENT, _ALIKE = 200, 10
 
 

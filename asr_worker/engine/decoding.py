@@ -76,7 +76,7 @@ class Decoder:
     """Any number of threads may use it at once."""
 
     def __init__(self, folder: Path, spellings: Sequence[str]) -> None:
-        self.search = None
+        self.search, self.writes = None, np.array([each != "" for each in spellings])
         if (file := folder / NGRAM_WEIGHTS).exists():
             if not can_search():
                 raise ModelError(
@@ -89,4 +89,4 @@ class Decoder:
         if not np.isfinite(likelihoods := probabilities(logits)).all():
             raise ModelError("the model's arithmetic overflowed on this audio")
         best = self.search.path(likelihoods, self.weights) if self.search else logits.argmax(axis=1)
-        return Symbols.of(likelihoods, best, places)
+        return Symbols.of(likelihoods, best, places, self.writes)

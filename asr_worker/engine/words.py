@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import exp, sqrt
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,26 +41,35 @@ def probabilities(logits: Numbers) -> Numbers:
 
 @dataclass(frozen=True)
 class Symbols:
-    """Each frame's chosen symbol, how likely it is, and the frame's place in the file."""
+    """Each frame's chosen symbol, how likely another letter was, and its place in the file."""
 
     best: NDArray[np.int64]
-    probability: Numbers
+    doubt: Numbers
     places: Frames
 
     @classmethod
-    def of(cls, likelihoods: Numbers, best: NDArray[np.int64], places: Frames) -> "Symbols":
+    def of(
+        cls,
+        likelihoods: Numbers,
+        best: NDArray[np.int64],
+        places: Frames,
+        writes: NDArray[np.bool_],
+    ) -> "Symbols":
         """Spread a model's frames over a stretch's places, and drop those of its context."""
         frames = np.arange(len(best))
         places = places[frames * len(places) // len(best)]
         own = places >= 0
-        return cls(best[own], likelihoods[frames, best][own], places[own])
+        # Doubt between a letter and the blank is mostly about when the letter comes.
+        doubt = likelihoods[:, writes].sum(axis=1) - likelihoods[frames, best] * writes[best]
+        return cls(best[own], doubt[own].clip(0), places[own])
 
 
 def read_frames(parts: Sequence[Symbols], spellings: Sequence[str]) -> list[Word]:
     """Collapse consecutive stretches into words as one, so that a word may cross a cut.
 
     `spellings` holds what each symbol writes: nothing for the blank, and a leading space for one
-    that begins a new word. A word is as sure as its least sure letter.
+    that begins a new word. A word's confidence falls with the doubt in its frames, divided by the
+    root of its length: the plain sum would only find the long words.
     """
     if not parts:
         return []
@@ -67,7 +77,7 @@ def read_frames(parts: Sequence[Symbols], spellings: Sequence[str]) -> list[Word
     places = np.concatenate([part.places for part in parts])
     starts = np.flatnonzero(np.diff(best, prepend=-1))
     ends = np.append(starts[1:], len(best))
-    peaks = np.maximum.reduceat(np.concatenate([part.probability for part in parts]), starts)
+    doubts = np.concatenate([part.doubt for part in parts])
 
     spelt = [spellings[symbol] for symbol in best[starts].tolist()]
     word_number = np.cumsum([each[:1] == " " for each in spelt])
@@ -76,18 +86,15 @@ def read_frames(parts: Sequence[Symbols], spellings: Sequence[str]) -> list[Word
         return []
     firsts = np.flatnonzero(np.diff(word_number[letters], prepend=-1))
     lasts = np.append(firsts[1:], len(letters)) - 1
-    return [
-        timed_word("".join(spelt[first : last + 1]), places[starts[first] : ends[last]], least)
-        for first, last, least in zip(
-            letters[firsts].tolist(),
-            letters[lasts].tolist(),
-            np.minimum.reduceat(peaks[letters], firsts).tolist(),
-            strict=True,
-        )
-    ]
+    words = []
+    for first, last in zip(letters[firsts].tolist(), letters[lasts].tolist(), strict=True):
+        text, frames = "".join(spelt[first : last + 1]), slice(starts[first], ends[last])
+        sure = exp(-float(doubts[frames].sum()) / sqrt(len(text)))
+        words.append(timed_word(text, places[frames], max(sure, 0.001)))
+    return words
 
 
 def written(path: NDArray[np.int64], spellings: Sequence[str]) -> str:
     """Return what a symbol for each frame spells."""
-    symbols = Symbols(path, np.ones(len(path), np.float32), np.arange(len(path), dtype=np.int32))
+    symbols = Symbols(path, np.zeros(len(path), np.float32), np.arange(len(path), dtype=np.int32))
     return sentence(read_frames([symbols], spellings))

@@ -40,7 +40,7 @@ def test_an_ngram_that_helps_on_dev_mends_words_and_keeps_their_times_and_doubt(
     symbols = Decoder(tmp_path, SPELLINGS).symbols(logits, np.arange(16))
     first, second = read_frames([symbols], SPELLINGS)
     assert (first.text, second.text, second.start_ms, second.end_ms) == ("aka", "qaña", 160, 300)
-    assert (first.confidence, second.confidence) == pytest.approx((1, 0.4), abs=0.01)
+    assert (first.confidence, second.confidence) == pytest.approx((1, 0.74), abs=0.01)
 
 
 def test_it_stays_off_without_a_gain(tmp_path):

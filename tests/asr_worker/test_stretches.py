@@ -69,18 +69,18 @@ def test_an_hour_takes_no_more_memory_than_minutes():
 @pytest.mark.parametrize("cuts", [(), (2,), (4, 5), (7, 10)])
 def test_frames_become_the_same_timed_words_wherever_they_were_cut(cuts):
     best = np.array([0, 2, 2, 0, 2, 3, 1, 1, 0, 3, 4])
-    probability = np.array([1, 0.5, 0.9, 1, 0.8, 0.7, 1, 1, 1, 0.6, 0.4])
+    doubt = np.array([1, 0.5, 0.1, 0, 0.2, 0.2, 1, 1, 1, 0.5, 0])
     parts = [
-        Symbols(best[start:end], probability[start:end], np.arange(start, end))
+        Symbols(best[start:end], doubt[start:end], np.arange(start, end))
         for start, end in pairwise([0, *cuts, len(best)])
     ]
     assert read_frames(parts, SPELLINGS) == [
-        Word("lla", 20, 120, 0.7),
-        Word("a", 180, 200, 0.6),
-        Word("ñan", 200, 220, 0.4),
+        Word("lla", 20, 120, 0.561),
+        Word("a", 180, 200, 0.607),
+        Word("ñan", 200, 220, 1),
     ]
 
 
 def test_a_word_does_not_reach_across_a_silence_that_was_left_out():
-    part = Symbols(np.array([2, 0, 3, 2]), np.ones(4), np.array([10, 500, 501, 502]))
+    part = Symbols(np.array([2, 0, 3, 2]), np.zeros(4), np.array([10, 500, 501, 502]))
     assert read_frames([part], SPELLINGS) == [Word("lal", 10_000, 10_060, 1)]

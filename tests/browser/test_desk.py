@@ -128,6 +128,8 @@ def released(site, answer):
 def test_five_minutes_go_from_upload_to_gold_by_keyboard_alone(office, phones):
     samples, said = five_minutes("_II_")
     answer = uploaded(phones, office, "rimaq", samples)
+    # An English model's drafts would rightly be hidden.
+    office.rows("UPDATE validation_transcript SET confidence = 1")
     writer, reviewer = (validator(phones, office, name, **LAPTOP) for name in ("huk", "iskay"))
     press, text = writer.keyboard.press, writer.locator("#text")
     clear(writer, office, answer, lambda: press("Space"), lambda: press("1"))
