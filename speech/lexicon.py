@@ -22,6 +22,8 @@ from speech.ngrams import Ngram
 
 MOST_CORRECTIONS = 5
 _MOST_WORDS, _LONGEST_WORD = 40_000, 40
+# With 400 words to go by, half of a right text would be doubted.
+FEWEST_WORDS = 2_000
 _SHARE_KNOWN = 0.6
 # What is written, what may have been said, and how rare that slip is, as a negative logarithm.
 _SLIPS = [
@@ -119,7 +121,7 @@ class Lexicon:
         written = word[0].lower()
         if (ruled := self.convention.word(written)) != written:
             yield 100, Correction(*word.span(), ruled)
-        if not self.total:
+        if len(self.words) < FEWEST_WORDS:
             return
         for odds, reading in self._readings(ruled):
             yield odds, Correction(*word.span(), self.convention.respell(reading))

@@ -27,7 +27,8 @@ def textgrid(tiers: Tiers, duration_ms: int) -> bytes:
     whole = {"xmin": 0, "xmax": duration_ms / 1000}
     rows = {name: [(a / 1000, b / 1000, text) for a, b, text in own] for name, own in tiers.items()}
     listed = [{"class": "IntervalTier", "name": n, "entries": e, **whole} for n, e in rows.items()]
-    return textgrid_io.getTextgridAsStr({**whole, "tiers": listed}, "long_textgrid", True).encode()
+    text: str = textgrid_io.getTextgridAsStr({**whole, "tiers": listed}, "long_textgrid", True)
+    return text.encode()
 
 
 def eaf(tiers: Tiers, wav: str, date: str) -> bytes:

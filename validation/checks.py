@@ -22,7 +22,7 @@ _PLAINLY_ANOTHER, _SENTENCES_TRIED = 0.5, 30
 def _wrong_sentence(actor: Actor, said: str) -> Prompt | None:
     """One about as long, so that only listening tells them apart."""
     sentences = offered(actor.language).filter(kind=Kind.SENTENCE).annotate(length=Length("text"))
-    alike = sentences.filter(length__range=(0.75 * len(said), 1.3 * len(said)))
+    alike = sentences.filter(length__gte=3 * len(said) // 4, length__lte=4 * len(said) // 3)
     drawn = alike.order_by("?")[:_SENTENCES_TRIED]
     return next((each for each in drawn if mismatch(each.text, said) > _PLAINLY_ANOTHER), None)
 

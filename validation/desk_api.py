@@ -17,8 +17,9 @@ MOST_COMPLETIONS = 200
 
 
 def _id(help_text: str) -> serializers.IntegerField:
-    bounds = {"min_value": 0, "max_value": 2**62}
-    return serializers.IntegerField(allow_null=True, default=None, help_text=help_text, **bounds)
+    return serializers.IntegerField(
+        allow_null=True, default=None, help_text=help_text, min_value=0, max_value=2**62
+    )
 
 
 def _text() -> serializers.CharField:

@@ -1,5 +1,7 @@
 """One person writes a segment's text, and another makes it gold."""
 
+from typing import Any
+
 from django.db import transaction
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
@@ -105,7 +107,7 @@ def save_unsent(actor: Actor, segment_id: int, text: str, seen_id: int | None) -
     verdicts.require_workable(actor, segment.recording)
     require_unchanged(segment, seen := seen_revision(segment, seen_id))
     holds.require(actor, segment)
-    own = {"segment": segment, "author": actor.account}
+    own: dict[str, Any] = {"segment": segment, "author": actor.account}
     if is_untouched(actor, text, seen):
         Unsent.objects.filter(**own).delete()
     else:

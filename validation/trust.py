@@ -44,23 +44,21 @@ def standings(language: Language) -> list[Standing]:
     counted, yes, no = _READ & Q(is_counted=True), Q(yes=True), Q(yes=False)
     agreed = counted & (yes & Q(lead__gt=1) | no & Q(lead__lt=-1))
     opposed = counted & (yes & Q(lead__lt=1) | no & Q(lead__gt=-1))
-    rows = own.values("voter").annotate(
+    rows = own.values_list("voter").annotate(
         votes=Count("pk"),
         yeses=Count("pk", filter=yes),
         uncounted=Count("pk", filter=Q(is_counted=False)),
         compared=Count("pk", filter=agreed | opposed),
         agreed=Count("pk", filter=agreed),
     )
-    votes = {row["voter"]: row for row in rows}
+    votes = {voter: numbers for voter, *numbers in rows}
     answered = Check.objects.filter(shown__language=language).exclude(yes=None)
     totals = answered.values_list("listener").annotate(Count("pk"), caught=Count("pk", filter=no))
     checks = {listener: numbers for listener, *numbers in totals}
-    names = ("votes", "yeses", "uncounted", "compared", "agreed")
     found = []
     for member in language.memberships.select_related("account"):
         if member.role >= Role.VALIDATOR or member.account_id in votes:
-            numbers = [votes.get(member.account_id, {}).get(name, 0) for name in names]
-            numbers += checks.get(member.account_id, ())
+            numbers = votes.get(member.account_id, [0] * 5) + checks.get(member.account_id, [])
             found.append(Standing(member.account, member.role, *numbers))
     return sorted(
         found, key=lambda each: (not each.is_doubtful, -each.votes, each.account.username)

@@ -52,7 +52,7 @@ def _most_wanted(language: Language, free: QuerySet[Segment]) -> QuerySet[Segmen
     scored: list[tuple[float, int]] = []
     compared = 0
     for speaker in sorted(needs, key=needs.__getitem__, reverse=True):
-        answers = Recording.objects.filter(speaker=speaker)
+        answers = Recording.objects.filter(speaker=int(speaker))
         # By id, so that the database starts from the speaker and not from the whole queue.
         own = Segment.with_retired.filter(recording__in=answers).values("pk")
         rows = free.filter(pk__in=own).annotate(sure=sure).order_by("pk")

@@ -19,7 +19,7 @@ from asr_worker.training.distillation import Distillation
 from asr_worker.training.examples import Example, for_training, of_train_speakers
 from asr_worker.training.preparation import Split
 from asr_worker.training.pretraining import Pretraining
-from asr_worker.training.record import Record
+from asr_worker.training.record import CLIPS, Record, marks
 from asr_worker.training.run import Lesson
 from asr_worker.training.setting import Corpora, Read, Setting
 from asr_worker.training.whisper import WhisperLesson
@@ -95,7 +95,10 @@ def fine_tuning(
         )
         if not train:
             raise InputError(f"there is no transcribed clip to train on in {', '.join(corpora)}")
-        return preparation.weighted(train, recipe), dev
+        # On what the base has learnt, no checkpoint beats it, and an n-gram seems of little use.
+        heard = Record.of(source).heard[CLIPS]
+        unheard = [each for each in dev if marks(each)[CLIPS] not in heard]
+        return preparation.weighted(train, recipe), unheard or (dev if corpora is new else [])
 
     train, dev = preparation.pooled(*(prepared(each) for each in (new, old) if each))
     recipe = recipe.for_passes(setting.hearable_ms(source) / sum(e.length_ms for e in set(train)))

@@ -18,7 +18,7 @@ from asr_worker.engine.reading import Reader
 from asr_worker.engine.recogniser import Recogniser
 from asr_worker.engine.sources import locate
 from asr_worker.engine.words import sentence
-from asr_worker.training import progress, recipes
+from asr_worker.training import preparation, progress, recipes
 from asr_worker.training.ctc import Ctc
 from asr_worker.training.examples import for_training
 from community.site import site_language
@@ -159,6 +159,17 @@ def test_pooling_records_both_corpora_and_keeps_the_letters_of_the_base(rimay, t
     record = json.loads((tmp_path / "tuned/training.json").read_text())
     assert record["corpora"] == ["a (old): 8 clips", "b: 2 clips"]
     assert {"q", "'"} <= json.loads((tmp_path / "tuned/vocab.json").read_text()).keys()
+
+
+def test_old_clips_that_the_base_has_learnt_are_no_dev(rimay, tmp_path, monkeypatch):
+    base, old = models.wav2vec2(tmp_path / "base"), tones.corpus(tmp_path / "a", 19)
+    rimay("train", old, "--base", base, "--output", "first")
+    monkeypatch.setattr(preparation, "_FEWEST_FOR_DEV", 10)
+    checked = []
+    monkeypatch.setattr(Ctc, "dev_error", lambda self, dev: checked.extend(dev) or 0)
+    new = tones.corpus(tmp_path / "b", seed=1)
+    rimay("train", new, "--old", old, "--base", "first", "--output", "second")
+    assert {each.file.parent.name for each in checked} == {"b"}
 
 
 def test_pretraining_lowers_its_loss_and_passes_its_record_on(rimay, tmp_path):

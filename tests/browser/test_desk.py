@@ -41,6 +41,7 @@ def office(tmp_path_factory):
     site = Site(tmp_path_factory.mktemp("office"))
     site.env["RIMAY_ASR_MODEL"] = os.environ.get("RIMAY_TEST_MODEL", MODEL)
     site.run("import_prompts", shared("qxp-prompts/questions.txt"), "--kind", "question")
+    site.run("import_prompts", shared("qxp-prompts/sentences.txt"))
     site.rows("UPDATE community_language SET waiting_days = 0")
     yield site.start()
     site.stop()
@@ -118,7 +119,7 @@ def within(said, start, end):
 
 def released(site, answer):
     site.run("release", "--output", folder := site.folder / f"release-{answer}")
-    with tarfile.open(next(folder.glob("*spontaneous*.tar.gz"))) as tar:
+    with tarfile.open(next(folder.glob("sps-*.tar.gz"))) as tar:
         files = {each.name.rpartition("/")[2]: tar.extractfile(each).read() for each in tar}
     table = csv.DictReader(io.StringIO(files["ss-corpus-qxp.tsv"].decode()), delimiter="\t")
     row = list(table)[-1]

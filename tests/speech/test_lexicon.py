@@ -11,6 +11,11 @@ from tests.data import shared
 WORDS = {"t'anta": 30, "tanta": 1, "uywa": 20, "hampiq": 5, "chaymanta": 40, "chaypi": 50}
 
 
+@pytest.fixture(autouse=True)
+def _small(monkeypatch):
+    monkeypatch.setattr("speech.lexicon.FEWEST_WORDS", 1)
+
+
 def best(text, *rules, words=WORDS):
     opinions = Lexicon(words, Convention(rules)).opinions(text)
     return [each.corrections[0].text if each.is_doubtful else None for each in opinions]

@@ -51,7 +51,8 @@ def test_typing_is_saved_and_an_abandoned_text_goes_on_to_the_next_writer(client
     ]
 
 
-def test_corrections_come_from_gold_and_not_from_unreviewed_text(client_of):
+def test_corrections_come_from_gold_and_not_from_unreviewed_text(client_of, monkeypatch):
+    monkeypatch.setattr("speech.lexicon.FEWEST_WORDS", 1)
     make.gold(cleared(), "t'antata mikhuni")
     transcribing.propose(person := make.validator(), cleared().pk, "t'aqsani")
     make.silver(cleared(voice()), "tantata", confidence=0.9)
