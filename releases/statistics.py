@@ -47,7 +47,8 @@ def summarise(manifest: Manifest) -> dict[str, Any]:
         corpora.add(clip.corpus)
         models.update(part.silver.model for part in clip.parts if part.silver)
         is_fit = clip.duration_ms <= _LONGEST_SAMPLE_MS and clip.split in (TRAIN, UNASSIGNED)
-        if is_fit and len(samples) < _SAMPLES:
+        # A sample plays from the recording itself, in which nothing is silenced.
+        if is_fit and not clip.redactions and len(samples) < _SAMPLES:
             samples.setdefault(clip.client_id, clip.id)
 
     def splits(kind: str) -> list[dict[str, Any]]:

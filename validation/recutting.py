@@ -94,6 +94,7 @@ def split(
     _carry(actor, first, [seen], written[:cut], before)
     _carry(actor, _successor([segment], at_ms, segment.end_ms), [seen], written[cut:], after)
     _retire(segment)
+    holds.require(actor, first)
     return first
 
 
@@ -121,4 +122,5 @@ def merge(actor: Actor, segment_id: int, text: str, seen_id: int | None) -> Segm
     written = " ".join(each.text for each in seen if each)
     _carry(actor, merged, seen, written, f"{text.strip()} {start.text}")
     _retire(*both)
+    holds.require(actor, merged)
     return merged

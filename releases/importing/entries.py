@@ -98,10 +98,15 @@ class _Extras:
                     "text": tidy(row["machine_text"]),
                     "model": row["model"][:300] or "unknown",
                     "confidence": float(row["confidence"]) if row["confidence"] else None,
-                    "words": json.loads(row["machine_words"]),
+                    "words": list(map(_word, json.loads(row["machine_words"]))),
                 }
-        except (KeyError, ValueError) as error:
+        except (KeyError, ValueError, TypeError) as error:
             raise InputError(f"{SEGMENTS} or {SILVER} is damaged: {error}") from error
+
+
+def _word(word: dict[str, Any]) -> dict[str, Any]:
+    kinds = {"text": str, "start_ms": int, "end_ms": int, "confidence": float}
+    return {name: kind(word[name]) for name, kind in kinds.items()}
 
 
 def _entry(row: tables.Row, where: str, file: Path, kind: Kind, extras: _Extras) -> Entry:

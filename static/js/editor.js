@@ -91,13 +91,19 @@ export class Editor extends EventTarget {
     this.replace(`${isLetter(start - 1) ? " " : ""}${mark}${isLetter(end) ? " " : ""}`, start, end);
   }
 
+  /** The selection, widened to whole words. It does not wait for the server's list of them. */
+  get wholeWords() {
+    const { selectionStart: start, selectionEnd: end, value } = this.box;
+    const [text, isCaret] = [value.slice(start, end), start === end];
+    const before = isCaret || /^\S/.test(text) ? value.slice(0, start).match(/[\p{L}\p{N}'{}]*$/u)[0] : "";
+    const after = isCaret || /\S$/.test(text) ? value.slice(end).match(/^[\p{L}\p{N}'{}]*/u)[0] : "";
+    return [start - before.length, end + after.length];
+  }
+
   /** Put braces around the selection or the word, or take them away. */
   toggleSpanish() {
-    let { selectionStart: start, selectionEnd: end, value } = this.box;
-    if (start === end) {
-      start -= value.slice(0, start).match(/[\p{L}'{}]*$/u)[0].length;
-      end += value.slice(end).match(/^[\p{L}'{}]*/u)[0].length;
-    }
+    const { selectionStart, selectionEnd, value } = this.box;
+    const [start, end] = selectionStart === selectionEnd ? this.wholeWords : [selectionStart, selectionEnd];
     const text = value.slice(start, end);
     this.replace(/[{}]/.test(text) ? text.replace(/[{}]/g, "") : text.replace(/^(\s*)(.*?)(\s*)$/s, "$1{$2}$3"), start, end);
     if (!text) this.box.setSelectionRange(start + 1, start + 1);
@@ -126,8 +132,8 @@ export class Editor extends EventTarget {
   }
 
   #onKey(event) {
+    if (/^(Arrow|Home|End)/.test(event.key)) this.#typedInARow = 0;
     if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
-    if (event.key.length > 1 && event.key !== "Shift") this.#typedInARow = 0;
     this.#offer();
     const offer = this.#offers[Number(event.key) - 1];
     if (event.key === "Enter") this.toDoubt(event.shiftKey);

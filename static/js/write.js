@@ -147,13 +147,11 @@ for (const id of ["before", "after"]) {
 onClick("doubt", () => editor.toDoubt());
 onClick("spanish", () => editor.toggleSpanish());
 onClick("private", async () => {
-  const { chosen } = editor;
-  const { selectionStart, selectionEnd } = text;
+  const words = editor.wholeWords;
   const span = await chooseSpan();
   if (!span) return;
   showSpans(await post("private", span));
-  const [start, end] = [chosen[0]?.start ?? selectionStart, chosen.at(-1)?.end ?? selectionEnd];
-  editor.insertMark(PRIVATE, Math.min(start, selectionStart), Math.max(end, selectionEnd));
+  editor.insertMark(PRIVATE, ...words);
 });
 onClick("split", () => {
   const at = Math.round(sound.now);

@@ -67,7 +67,8 @@ def test_a_private_span_leaves_the_sound_and_text_of_releases_that_are_being_ser
     assert loudest(sounds_in(cited)[0], START, END) > 0.05
     assert b"pakasqa" in texts_in(cited)
     urls = [f"/downloads/{each.number}/SHA256SUMS" for each in (cited, nightly)]
-    assert [client.get(url).status_code for url in urls] == [200, 200]
+    urls.append(sample := f"/downloads/1/samples/{segment.recording_id}/")
+    assert [client.get(url).status_code for url in urls] == [200, 200, 200]
 
     sent = {"start_ms": START, "end_ms": END}
     client_of(make.validator()).post(f"/api/segments/{segment.pk}/private/", sent)
@@ -75,6 +76,7 @@ def test_a_private_span_leaves_the_sound_and_text_of_releases_that_are_being_ser
     run_schedule()
     served = list(publishing.served(site_language()))
     assert [each.version for each in served] == ["3.0", "1.1"]
+    assert client.get(sample).status_code == 404
     for release in served:
         assert b"pakas" not in texts_in(release)
         assert b"mamani" not in texts_in(release)
