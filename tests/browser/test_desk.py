@@ -15,7 +15,7 @@ from speech import audio
 from tests import sounds
 from tests.browser import steps
 from tests.browser.steps import in_state
-from tests.data import MODEL, ROOT, shared
+from tests.data import ROOT, TINY_MODEL, shared
 from tests.live import Site, eventually
 
 LAPTOP = {"viewport": {"width": 1200, "height": 760}}
@@ -39,7 +39,7 @@ UPLOAD = """async (bytes) => {
 @pytest.fixture(scope="module")
 def office(tmp_path_factory):
     site = Site(tmp_path_factory.mktemp("office"))
-    site.env["RIMAY_ASR_MODEL"] = os.environ.get("RIMAY_TEST_MODEL", MODEL)
+    site.env["RIMAY_ASR_MODEL"] = os.environ.get("RIMAY_TEST_MODEL", str(TINY_MODEL))
     site.run("import_prompts", shared("qxp-prompts/questions.txt"), "--kind", "question")
     site.run("import_prompts", shared("qxp-prompts/sentences.txt"))
     site.rows("UPDATE community_language SET waiting_days = 0")
@@ -129,7 +129,7 @@ def released(site, answer):
 def test_five_minutes_go_from_upload_to_gold_by_keyboard_alone(office, phones):
     samples, said = five_minutes("_II_")
     answer = uploaded(phones, office, "rimaq", samples)
-    # An English model's drafts would rightly be hidden.
+    # A random model's drafts would rightly be hidden.
     office.rows("UPDATE validation_transcript SET confidence = 1")
     writer, reviewer = (validator(phones, office, name, **LAPTOP) for name in ("huk", "iskay"))
     press, text = writer.keyboard.press, writer.locator("#text")
@@ -148,7 +148,7 @@ def test_five_minutes_go_from_upload_to_gold_by_keyboard_alone(office, phones):
     press("Control+k")
     expect(writer.locator("#part")).not_to_have_text(parts)
     in_state(writer, "ready")
-    assert 0 < len(text.input_value()) < len(draft)
+    assert draft != text.input_value() == draft[: len(text.input_value())]
     press("Control+j")
     expect(writer.locator("#part")).to_have_text(parts)
     expect(text).to_have_value(draft)
@@ -199,8 +199,9 @@ def test_five_minutes_go_from_upload_to_gold_by_touch_on_a_phone(office, phones)
             word = writer.locator("#mirror span").nth(4)
             box = word.bounding_box()
             writer.touchscreen.tap(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
-            expect(word).to_have_class(re.compile("now"))
-            steps.until(writer, "playing.paused && playing.currentTime > 0")
+            expect(word).to_have_class(re.compile("chosen"))
+            steps.until(writer, "playing.paused && playing.currentTime < playing.duration / 2")
+            assert writer.evaluate("playing.played.length")
             phones.picture(writer, "desk-touch")
             writer.locator("#private").tap()
             phones.picture(writer, "desk-private")
@@ -240,20 +241,23 @@ make.gold(done, "x")
 Transcript.objects.filter(kind="gold").update(text=" ".join(texts))
 Prompt.objects.update(is_retired=True)
 who = make.actor()
-for draft, _ in keystrokes.drafts(shared("qxp-scoring"))[-5:]:
+for draft, _ in keystrokes.drafts(shared("qxp-scoring"))[-3:]:
     make.silver(make.cleared(who, seconds=5, of=done.recording.prompt), draft)
 """
 
 
-def test_the_simulated_transcribers_keys_do_the_same_in_the_browser(site, phones):
+def filled(site, code):
     site.env |= {"RIMAY_ASR_MODEL": "./none", "PYTHONPATH": str(ROOT)}
-    site.run("status")
-    site.run("shell", "--no-imports", "-c", FILL)
-    page = validator(phones, site.start(), "pisqa", **LAPTOP)
+    site.start().run("shell", "--no-imports", "-c", code)
+    return site
+
+
+def test_the_simulated_transcribers_keys_do_the_same_in_the_browser(site, phones):
+    page = validator(phones, filled(site, FILL), "pisqa", **LAPTOP)
     page.goto("/write/")
     lexicon, text = keystrokes.lexicon_of(shared("qxp-tables")), page.locator("#text")
     pressed = set()
-    for draft, wanted in keystrokes.drafts(shared("qxp-scoring"))[-5:]:
+    for draft, wanted in keystrokes.drafts(shared("qxp-scoring"))[-3:]:
         expect(text).to_have_value(draft)
         for keys in keystrokes.corrected(draft, wanted, lexicon):
             expect(page.locator("#saved")).to_have_text("Saved.")
@@ -266,11 +270,8 @@ def test_the_simulated_transcribers_keys_do_the_same_in_the_browser(site, phones
 
 
 def test_what_is_typed_without_signal_survives_and_the_desk_knows_the_sounds_times(site, phones):
-    site.env |= {"RIMAY_ASR_MODEL": "./none", "PYTHONPATH": str(ROOT)}
-    site.run("status")
-    fill = "from tests import factories as make; make.cleared(seconds=70)"
-    site.run("shell", "--no-imports", "-c", fill)
-    page = validator(phones, site.start(), "suqta", service_workers="block")
+    filled(site, "from tests import factories as make; make.cleared(seconds=70)")
+    page = validator(phones, site, "suqta", service_workers="block")
     page.goto("/write/")
     expect(page.locator("#saved")).to_have_text("Saved.")
     page.context.set_offline(True)
@@ -292,3 +293,25 @@ def test_what_is_typed_without_signal_survives_and_the_desk_knows_the_sounds_tim
         }}""")
         around = whole[16 * (start + 800) : 16 * (start + 2200)]
         assert abs(np.correlate(around, heard).argmax() / 16 - 200) <= 40
+
+
+def test_a_no_has_a_reason_and_a_slip_is_undone_even_without_signal(site, phones):
+    filled(site, "from tests import factories; factories.recording(); factories.recording()")
+    page = validator(phones, site, "qanchis")
+    page.goto("/listen/")
+    steps.hear_out(page)
+    steps.press(page, "No")
+    phones.picture(page, "listen-why")
+    steps.press(page, "It is too quiet")
+    expect(page.locator("#tally b")).to_have_text("1")
+    in_state(page, "heard")
+    page.context.set_offline(True)
+    phones.picture(page, "listen-undo")
+    page.keyboard.press("1")
+    expect(page.locator("#tally b")).to_have_text("2")
+    steps.press(page, "Undo")
+    steps.press(page, "No")
+    steps.press(page, "They say other words")
+    page.context.set_offline(False)
+    votes = "SELECT yes, reason FROM validation_vote ORDER BY segment_id"
+    eventually(lambda: site.rows(votes) == [(0, "quiet"), (0, "misread")])

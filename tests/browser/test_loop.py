@@ -93,8 +93,9 @@ def test_real_speech_goes_from_the_microphone_to_the_downloaded_archive(site, ph
     eventually(lambda: site.status()["queues"]["drafting"] == 0, 300)
     first.get_by_role("link", name="Write").first.click()
     in_state(first, "ready")
-    expect(first.get_by_role("heading", name="Correct the draft")).to_be_visible()
-    draft = first.locator("#text").input_value()
+    # An English model's draft would save nobody any time.
+    expect(first.get_by_role("heading", name="Write what you hear")).to_be_visible()
+    ((draft,),) = site.rows("SELECT text FROM validation_transcript")
     assert len(draft.split()) > 5
     phones.picture(first, "write")
     first.locator("#text").fill(transcript(ANSWER))
