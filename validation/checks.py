@@ -43,7 +43,8 @@ def _new(actor: Actor) -> Check | None:
 
 def due(actor: Actor, coming: int, skipped: Collection[int]) -> list[Check]:
     """Return the checks that belong among so many more read clips."""
-    votes = Vote.objects.filter(voter=actor.account, segment__text_state=Segment.Text.READ)
+    is_read = Exists(Segment.objects.filter(pk=OuterRef("segment"), text_state=Segment.Text.READ))
+    votes = Vote.objects.filter(is_read, voter=actor.account)
     clips, early = votes.count() + coming, _FIRST * _FIRST_EVERY
     owed = min(clips, early) // _FIRST_EVERY + max(clips - early, 0) // _LATER_EVERY
     own = Check.objects.filter(listener=actor.account, shown__language=actor.language)

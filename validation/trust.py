@@ -75,13 +75,11 @@ def _recount(language: Language, account: Account, is_counted: bool) -> None:
     for yes, field in {True: "up_votes", False: "down_votes"}.items():
         clips = Segment.objects.filter(pk__in=changed.filter(_READ, yes=yes).values("segment"))
         clips.update(**{field: F(field) + step})
-    answers = [vote.segment for vote in changed.exclude(_READ).select_related("segment__recording")]
     changed.update(is_counted=is_counted)
     verdicts.recount_read_clips(language)
-    for segment in answers:
-        verdicts.recount_answer(segment)
-    for recording in {segment.recording for segment in answers}:
-        verdicts.settle(recording)
+    verdicts.recount_answers(
+        Segment.with_retired.filter(pk__in=votes.exclude(_READ).values("segment"))
+    )
 
 
 def _last_approved_by(language: Language, account: Account) -> QuerySet[Segment]:

@@ -1,19 +1,22 @@
 """From votes and reports to the state of a segment and of its recording."""
 
+from collections import defaultdict
+
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
 from community.access import Actor
 from community.models import Language, Role
 from community.refusals import RefusedError
-from recordings.models import DISCARDED, WITHHELD, Kind, Prompt, Recording, Segment
+from recordings.models import DISCARDED, IN_USE, WITHHELD, Kind, Prompt, Recording, Segment
 from recordings.playback import own_to
 from recordings.prompt_queue import recount_takes
 from validation.models import Report, Vote
 
 Verdict = Segment.Verdict
+_BATCH = 2000
 
 
 def read_verdict(up: int, down: int, quorum: int) -> Verdict:
@@ -54,22 +57,37 @@ def require_impartial(actor: Actor, recording: Recording) -> None:
         raise RefusedError(message, "own_recording", 403)
 
 
-def recount_answer(heard: Segment) -> None:
-    """Decide the time that a vote was about, however that has been split or merged since."""
-    votes = Vote.objects.filter(segment__recording=heard.recording, is_counted=True)
-    spans = list(votes.values_list("segment__start_ms", "segment__end_ms", "yes"))
-    for each in heard.recording.segments.filter(
-        start_ms__lt=heard.end_ms, end_ms__gt=heard.start_ms
+def _tally(start_ms: int, end_ms: int, heard: list[tuple[int, int, bool]]) -> tuple[int, int]:
+    """Return the fewest yes and the most no that any moment of a span has."""
+    moments = [start_ms, *(end for _, end, _ in heard if start_ms < end < end_ms)]
+    said = [[yes for start, end, yes in heard if start <= at < end] for at in moments]
+    return min(each.count(True) for each in said), max(each.count(False) for each in said)
+
+
+def recount_answers(voted_on: QuerySet[Segment]) -> None:
+    """Decide the time that votes were about, however that has been split or merged since."""
+    recordings = voted_on.values("recording")
+    changed, heard, tallied = defaultdict(list), defaultdict(list), defaultdict(list)
+    for recording, *span in voted_on.values_list("recording", "start_ms", "end_ms"):
+        changed[recording].append(span)
+    votes = Vote.objects.filter(segment__recording__in=recordings, is_counted=True)
+    for row in votes.values_list(
+        "segment__recording", "segment__start_ms", "segment__end_ms", "yes"
     ):
-        moments = [
-            each.start_ms,
-            *(end for _, end, _ in spans if each.start_ms < end < each.end_ms),
-        ]
-        said = [[yes for start, end, yes in spans if start <= at < end] for at in moments]
-        each.up_votes = min(answers.count(True) for answers in said)
-        each.down_votes = max(answers.count(False) for answers in said)
-        each.verdict = Verdict.ACCEPTED if each.up_votes else Verdict.OPEN
-        each.save(update_fields=["up_votes", "down_votes", "verdict"])
+        heard[row[0]].append(row[1:])
+    segments = Segment.objects.filter(recording__in=recordings)
+    for pk, recording, start, end in segments.values_list("pk", "recording", "start_ms", "end_ms"):
+        if any(first < end and start < last for first, last in changed[recording]):
+            tallied[_tally(start, end, heard[recording])].append(pk)
+    for (up, down), ids in tallied.items():
+        verdict = Verdict.ACCEPTED if up else Verdict.OPEN
+        for at in range(0, len(ids), _BATCH):
+            alike = Segment.objects.filter(pk__in=ids[at : at + _BATCH])
+            alike.update(up_votes=up, down_votes=down, verdict=verdict)
+    in_use = Recording.objects.filter(pk__in=recordings, state__in=IN_USE)
+    is_open = Exists(Segment.objects.filter(recording=OuterRef("pk")).filter(verdict=Verdict.OPEN))
+    in_use.filter(is_open).update(state=Recording.State.OPEN)
+    in_use.filter(~is_open).update(state=Recording.State.ACCEPTED)
 
 
 def _state(recording: Recording) -> str:

@@ -20,7 +20,8 @@ def _count(actor: Actor, segment: Segment, yes: bool, change: int) -> None:
         segment.verdict = verdicts.read_verdict(segment.up_votes, segment.down_votes, quorum)
         segment.save(update_fields=["up_votes", "down_votes", "verdict"])
     else:
-        verdicts.recount_answer(segment)
+        verdicts.recount_answers(Segment.with_retired.filter(pk=segment.pk))
+        segment.recording.refresh_from_db(fields=["state"])
     verdicts.settle(segment.recording)
 
 

@@ -188,6 +188,7 @@ SPECTACULAR_SETTINGS = {
     "ENUM_NAME_OVERRIDES": {
         "PromptKindEnum": "recordings.models.Kind",
         "TranscriptKindEnum": "validation.models.Transcript.Kind",
+        "ReportReasonEnum": "validation.models.Reason",
     },
 }
 

@@ -101,7 +101,9 @@ def test_an_old_scripted_archive_brings_its_speakers_and_votes_once(tmp_path, sc
         "Arapa",
     )
     (segment,) = listening.hold_next(person := make.validator(), 5)
-    assert cast_vote(person, segment.pk, True).verdict == "accepted"
+    cast_vote(person, segment.pk, True)
+    segment.refresh_from_db()
+    assert segment.verdict == "accepted"
     assert segment.recording == undecided
 
 

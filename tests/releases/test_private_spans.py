@@ -90,7 +90,7 @@ def test_a_private_span_leaves_the_sound_and_text_of_releases_that_are_being_ser
 
     reviewer = make.validator()
     assert writing.hold_next(reviewer) == segment
-    with pytest.raises(RefusedError, match="needs one"):
+    with pytest.raises(RefusedError, match=r"\[private\]"):
         transcribing.review(reviewer, transcribing.current(segment).pk, SAID)
     transcribing.review(reviewer, transcribing.current(segment).pk, HIDDEN.replace("p", "P"))
     answers = members(built(), "question")
