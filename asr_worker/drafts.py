@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
-from statistics import fmean
 
 from django.db import transaction
 
@@ -18,7 +17,7 @@ from asr_worker.pace import Meter
 from jobs.queue import Claims, claiming
 from recordings.models import Segment
 from speech.audio import decode_span
-from validation.models import Transcript
+from validation.models import Transcript, mean_confidence
 
 # A shift ends so that a failed segment's next try gets its turn.
 SHIFT_SECONDS = 60
@@ -46,15 +45,16 @@ def _store(model: DraftingModel, segment: Segment, heard: list[Word]) -> None:
         misreadings.compare(model, segment, sentence(heard))
         return
     offset = segment.start_ms
-    words = [replace(w, start_ms=offset + w.start_ms, end_ms=offset + w.end_ms) for w in heard]
+    moved = (replace(w, start_ms=offset + w.start_ms, end_ms=offset + w.end_ms) for w in heard)
+    words = list(map(asdict, moved))
     with transaction.atomic():
         if work.waiting(model).filter(pk=segment.pk).update(drafted_with=model.version):
             segment.transcripts.create(
                 kind=Transcript.Kind.SILVER,
-                text=sentence(words),
+                text=sentence(heard),
                 model=public_name(model.name),
-                words=[asdict(word) for word in words],
-                confidence=round(fmean(word.confidence for word in words), 3) if words else None,
+                words=words,
+                confidence=mean_confidence(words),
             )
 
 

@@ -29,8 +29,7 @@ def _wrong_sentence(actor: Actor, said: str) -> Prompt | None:
 
 def _new(actor: Actor) -> Check | None:
     valid = queues.in_use(actor.language, ~own_to(actor)).filter(
-        ~Exists(Vote.objects.filter(segment=OuterRef("pk"), voter=actor.account)),
-        ~Exists(Check.objects.filter(segment=OuterRef("pk"), listener=actor.account)),
+        queues.new_to(actor.account),
         text_state=Segment.Text.READ,
         verdict=Segment.Verdict.ACCEPTED,
     )

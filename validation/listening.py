@@ -4,13 +4,12 @@ import random
 from collections.abc import Collection, Iterator
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import F, Q, QuerySet
 
 from community.access import Actor
 from recordings.models import Kind, Recording, Segment
 from recordings.playback import own_to
 from validation import checks, holds, queues
-from validation.models import Check, Vote
 
 
 def to_judge(actor: Actor, ties_only: bool = False) -> QuerySet[Segment]:
@@ -24,9 +23,7 @@ def to_judge(actor: Actor, ties_only: bool = False) -> QuerySet[Segment]:
         segments = either.filter(up_votes=F("down_votes"), up_votes__gt=0)
     else:
         segments = queues.awaiting_listeners(actor.language, ~own_to(actor))
-    return segments.exclude(
-        Exists(Vote.objects.filter(segment=OuterRef("pk"), voter=actor.account))
-    ).exclude(Exists(Check.objects.filter(segment=OuterRef("pk"), listener=actor.account)))
+    return segments.filter(queues.new_to(actor.account))
 
 
 def _by_urgency(waiting: QuerySet[Segment]) -> Iterator[QuerySet[Segment]]:

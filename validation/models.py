@@ -1,3 +1,4 @@
+from statistics import fmean
 from typing import Any
 
 from django.db import models
@@ -159,6 +160,10 @@ class Unsent(models.Model):
 
     def __str__(self) -> str:
         return self.text
+
+
+def mean_confidence(words: list[dict[str, Any]]) -> float | None:
+    return round(fmean(word["confidence"] for word in words), 3) if words else None
 
 
 def respelled_words(words: list[dict[str, Any]], convention: Convention) -> list[dict[str, Any]]:

@@ -2,14 +2,22 @@
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from community.models import Language
+from community.models import Account, Language
 from recordings.models import IN_USE, Recording, Segment
+from validation.models import Check, Vote
 
 
 def in_use(language: Language, *conditions: Q) -> QuerySet[Segment]:
     # As a subquery, so that the database walks the queue's own index and stops early.
     recording = Recording.objects.filter(*conditions, pk=OuterRef("recording"), language=language)
     return Segment.objects.filter(Exists(recording.filter(state__in=IN_USE).exclude(mp3="")))
+
+
+def new_to(account: Account) -> Q:
+    """Match the segments that an account has neither voted on nor had as a check item."""
+    votes = Vote.objects.filter(segment=OuterRef("pk"), voter=account)
+    checks = Check.objects.filter(segment=OuterRef("pk"), listener=account)
+    return Q(~Exists(votes), ~Exists(checks))
 
 
 def awaiting_listeners(language: Language, *conditions: Q) -> QuerySet[Segment]:

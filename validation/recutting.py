@@ -1,6 +1,5 @@
 """Split a segment, or merge it with the next. The old ones retire with their revisions."""
 
-from statistics import fmean
 from typing import Any
 
 from django.db import transaction
@@ -12,7 +11,7 @@ from recordings.models import Segment
 from speech.comparing import carried_over
 from speech.pauses import LONGEST_PIECE_MS
 from validation import desk, drafts, holds, privacy, transcribing
-from validation.models import Transcript, Unsent
+from validation.models import Transcript, Unsent, mean_confidence
 
 SHORTEST_MS = 500
 
@@ -51,7 +50,7 @@ def _successor(parents: list[Segment], start_ms: int, end_ms: int) -> Segment:
             text=" ".join(word["text"] for word in words),
             model=heard[0].model,
             words=words,
-            confidence=round(fmean(word["confidence"] for word in words), 3) if words else None,
+            confidence=mean_confidence(words),
         )
     return segment
 
