@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-NOISE, UNCLEAR, PRIVATE = "[noise]", "[unclear]", "[private]"
+PRIVATE = "[private]"
 
 _TAG = r"\[[^\[\]]*\]"
 # Spanish stands in braces, which may hold only a stem: {escuela}pi.

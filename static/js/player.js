@@ -39,9 +39,4 @@ export class Player {
     if (this.audio.paused) this.play();
     else this.pause();
   }
-
-  rewind(seconds) {
-    this.audio.currentTime = Math.max(this.audio.currentTime - seconds, 0);
-    this.play();
-  }
 }
