@@ -12,7 +12,7 @@ demo: install
 install: .venv/installed
 
 test: .venv/installed-dev .venv/axe
-	$(BIN)/pytest --numprocesses 2 --dist worksteal $(ARGS)
+	$(BIN)/pytest --numprocesses 3 --dist worksteal $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

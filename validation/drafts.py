@@ -41,7 +41,10 @@ def _saves_time(draft: Transcript, convention: Convention) -> bool:
     ).values_list("confidence", "text", "segment")
     alike = heapq.nsmallest(_ALIKE, earlier, key=lambda each: abs((each[0] or 0) - confidence))
     if len(alike) < _ALIKE:
-        return confidence >= _LEAST_CONFIDENCE
+        # A model of another language is nearly as confident, but strays from the alphabet.
+        words = convention.normalise(draft.text).split()
+        foreign = sum(map(convention.is_mixed, words)) if convention.alphabet else 0
+        return confidence >= _LEAST_CONFIDENCE and foreign < len(words) / 2
     pairs = (map(convention.normalise, (text, gold[segment])) for _, text, segment in alike)
     return fmean(Levenshtein.normalized_distance(*pair) for pair in pairs) <= _WORST_USEFUL_CER
 

@@ -113,10 +113,10 @@ def merge(actor: Actor, segment_id: int, text: str, seen_id: int | None) -> Segm
         raise RefusedError(message, "not_alike", 409)
     start = desk.start_of(actor, following)
     seen = [transcribing.seen_revision(segment, seen_id), start.seen]
-    if segment.text_state == Segment.Text.PROPOSED and not transcribing.may_review(
-        actor, following
-    ):
-        raise RefusedError(_("Someone else must review what you wrote."), "own_text", 403)
+    # The joined text has one author, so its other writer could approve it.
+    if len({each.author_id for each in map(transcribing.current, both) if each}) > 1:
+        message = _("Two people wrote these parts. Review them one by one.")
+        raise RefusedError(message, "two_writers", 409)
     merged = _successor(both, segment.start_ms, following.end_ms)
     written = " ".join(each.text for each in seen if each)
     _carry(actor, merged, seen, written, f"{text.strip()} {start.text}")

@@ -43,6 +43,8 @@ def office(tmp_path_factory):
     site.run("import_prompts", shared("qxp-prompts/questions.txt"), "--kind", "question")
     site.run("import_prompts", shared("qxp-prompts/sentences.txt"))
     site.rows("UPDATE community_language SET waiting_days = 0")
+    # The random model writes these too.
+    site.rows("UPDATE community_language SET alphabet = alphabet || ' b c d e f g j o v x z'")
     yield site.start()
     site.stop()
     assert "Traceback" not in site.log.read_text()

@@ -91,7 +91,9 @@ def test_a_draft_is_shown_by_how_such_drafts_have_turned_out():
     who = voice()
     sure, unsure = cleared(who), cleared(who)
     make.silver(sure, "huk", 0.95), make.silver(unsure, "huk", 0.3)
-    assert [bool(drafts.to_show(each)) for each in (sure, unsure)] == [True, False]
+    make.silver(foreign := cleared(who), "a grea camana bance", 0.95)
+    shown = [bool(drafts.to_show(each)) for each in (sure, unsure, foreign)]
+    assert shown == [True, False, False]
     for confidence, heard in [(0.95, "the cat"), (0.3, "wasiyman")] * 10:
         segment = Segment.objects.create(
             recording=sure.recording, start_ms=0, end_ms=1000, text_state="missing"
@@ -162,6 +164,15 @@ def test_a_cut_or_a_join_that_would_harm_is_refused():
     transcribing.save_unsent(make.validator(), Segment.objects.latest("pk").pk, "mine", None)
     with pytest.raises(RefusedError, match="Someone else is working"):
         recutting.merge(person, half.pk, "", None)
+
+
+def test_two_peoples_texts_are_not_joined_under_one_name():
+    first, second = cleared(seconds=8), make.validator()
+    first = recutting.split(writer := make.validator(), first.pk, 4000, "", "", None)
+    proposal = transcribing.propose(writer, first.pk, "huk")
+    transcribing.propose(second, Segment.objects.latest("pk").pk, "iskay")
+    with pytest.raises(RefusedError, match="Two people"):
+        recutting.merge(make.validator(), first.pk, "huk", proposal.pk)
 
 
 def test_undoing_the_yes_that_cleared_a_split_segment_reopens_both_halves():
