@@ -38,5 +38,5 @@ $(BIN)/pip:
 	@touch $@
 
 .venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
-	$(BIN)/pip install --constraint constraints.txt --editable '.[asr,dev]'
+	$(BIN)/pip install --no-compile --constraint constraints.txt --editable '.[asr,dev]'
 	@touch $@ .venv/installed

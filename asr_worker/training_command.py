@@ -15,7 +15,7 @@ from django.template.loader import render_to_string
 from asr_worker import curves
 from asr_worker.engine import sources
 from asr_worker.training.recipes import UNFINISHED
-from community.site import SiteCommand, site_language
+from community.site import SiteCommand
 from speech import archives
 from speech.corpus import corpus_name
 from speech.errors import InputError
@@ -60,7 +60,7 @@ class TrainingCommand(SiteCommand):
         if output.exists() and any(output.iterdir()) and not (output / UNFINISHED).is_dir():
             raise InputError(f"{output} is not empty: choose a new folder")
         with ExitStack() as self.stack:
-            folders, language = self.unpacked(corpora), site_language()
+            folders, language = self.unpacked(corpora), self.language
             with sources.explained(options["base"] or options["teacher"]):
                 from asr_worker.training import run
                 from asr_worker.training.setting import Setting

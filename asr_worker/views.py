@@ -15,7 +15,7 @@ from asr_worker.evaluation.results import FORMAT
 from asr_worker.models import TrainingRun
 from asr_worker.retraining import runs
 from asr_worker.training import recipes
-from community.access import Actor, page_for
+from community.access import Actor, page_for, public
 from community.models import Role
 from community.site import site_language
 
@@ -44,6 +44,7 @@ class RunForm(forms.Form):
 
 @page_for(Role.COORDINATOR)
 def models(request: HttpRequest, actor: Actor) -> HttpResponse:
+    actor.require_site_lead()
     form = RunForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
         runs.start(actor, **form.cleaned_data)
@@ -89,6 +90,7 @@ def _latest(tested: list[TrainingRun]) -> list[Any]:
     return [each.test for each in tested[:1]]
 
 
+@public
 @require_safe
 def benchmark(request: HttpRequest) -> HttpResponse:
     tested, in_use = _tested(), public_name(work.current_model().name)
@@ -96,6 +98,7 @@ def benchmark(request: HttpRequest) -> HttpResponse:
     return render(request, "asr_worker/benchmark.html", context)
 
 
+@public
 @require_safe
 def benchmark_json(request: HttpRequest) -> HttpResponse:
     if not (sets := _latest(_tested())):

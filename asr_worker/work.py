@@ -9,6 +9,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from asr_worker.models import DraftingModel
+from community.models import Language
 from jobs.models import Job
 from jobs.queue import UNFINISHED, Work
 from recordings.models import IN_USE, Recording, Segment
@@ -50,7 +51,8 @@ def current_model() -> DraftingModel:
 
 def _of_recordings(**conditions: object) -> QuerySet[Segment]:
     usable = Recording.objects.filter(pk=OuterRef("recording"), state__in=IN_USE, **conditions)
-    return Segment.objects.filter(Exists(usable.exclude(mp3="")))
+    first = Language.objects.filter(code=settings.RIMAY_LANGUAGE).values("pk")
+    return Segment.objects.filter(Exists(usable.filter(language=first[:1]).exclude(mp3="")))
 
 
 def waiting(model: DraftingModel) -> QuerySet[Segment]:

@@ -3,19 +3,20 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import wraps
-from typing import Any, Concatenate, ParamSpec, cast
+from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 from django.contrib.auth.views import redirect_to_login
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponseBase
-from django.shortcuts import render
+from django.shortcuts import get_object_or_404, render
 from django.utils.translation import gettext as _
 
 from community.models import Account, Language, Membership, Role, Speaker
 from community.refusals import RefusedError
-from community.site import site_language
+from community.site import language_of
 
 P = ParamSpec("P")
+View = TypeVar("View", bound=Callable[..., Any])
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,10 @@ class Actor:
         return self.role >= Role.COORDINATOR
 
     @property
+    def leads_site(self) -> bool:
+        return self.is_coordinator and self.language.is_first
+
+    @property
     def speakers(self) -> QuerySet[Speaker]:
         """This account's own voice, and those that it looks after."""
         return Speaker.objects.filter(Q(account=self.account) | Q(carer=self.account))
@@ -52,12 +57,31 @@ class Actor:
             )
             raise RefusedError(message, "role", 403)
 
+    def require_site_lead(self) -> None:
+        if not self.leads_site:
+            message = _("This is for the coordinators of the site's first language.")
+            raise RefusedError(message, "other_language", 403)
+
+    def member(self, account_id: int) -> Account:
+        """Return someone who takes part in this language."""
+        return get_object_or_404(Account, pk=account_id, memberships__language=self.language)
+
 
 def actor_of(request: HttpRequest) -> Actor:
     """Return the actor of a signed-in request."""
     if "actor" not in vars(request):
-        vars(request)["actor"] = Actor.of(cast(Account, request.user), site_language())
+        account, language = cast(Account, request.user), language_of(request)
+        member, _new = language.memberships.get_or_create(
+            account=account, defaults={"role": Role.VOLUNTEER}
+        )
+        vars(request)["actor"] = Actor(account, language, Role(member.role))
     return cast(Actor, vars(request)["actor"])
+
+
+def public(view: View) -> View:
+    """State that anyone may open a view. A test fails on one that states nothing."""
+    vars(view)["role"] = None
+    return view
 
 
 def page_for(

@@ -2,6 +2,7 @@ import secrets
 import uuid
 from itertools import starmap
 
+from django.conf import settings
 from django.contrib.auth.models import AbstractUser
 from django.core.validators import MaxValueValidator
 from django.db import models
@@ -36,6 +37,11 @@ class Language(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def is_first(self) -> bool:
+        """The speech model and the interface's wording are one for a site, and this language's."""
+        return bool(self.code == settings.RIMAY_LANGUAGE)
 
     @property
     def special_letters(self) -> list[str]:
@@ -95,7 +101,7 @@ class Role(models.IntegerChoices):
 
 
 class Membership(models.Model):
-    """An account's role in a language. An account with none is a volunteer."""
+    """An account's role in a language, from its first visit to that language's pages."""
 
     account = models.ForeignKey(Account, models.CASCADE, related_name="memberships")
     language = models.ForeignKey(Language, models.CASCADE, related_name="memberships")
@@ -205,3 +211,57 @@ class Wording(models.Model):
 
     def __str__(self) -> str:
         return self.text
+
+
+class HeldFile(models.Model):
+    """A list whose preview a coordinator is looking at."""
+
+    account = models.ForeignKey(Account, models.CASCADE)
+    purpose = models.CharField(max_length=40)
+    name = models.CharField(max_length=255)
+    content = models.BinaryField()
+    options = models.JSONField()
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Event(models.Model):
+    """A line of the audit log. Nothing on the site edits or removes one."""
+
+    class Action(models.TextChoices):
+        VOLUNTEER = "role.volunteer", _("Made someone a volunteer")
+        VALIDATOR = "role.validator", _("Named a validator")
+        COORDINATOR = "role.coordinator", _("Named a coordinator")
+        SUSPENDED = "role.suspended", _("Suspended a validator")
+        REINSTATED = "role.reinstated", _("Reinstated a validator")
+        CARD = "role.card", _("Made a sign-in card")
+        CARD_REVOKED = "role.card_revoked", _("Revoked a sign-in card")
+        PASSWORD = "role.password", _("Gave a new password")
+        UPHELD = "moderation.upheld", _("Removed what was reported")
+        DISMISSED = "moderation.dismissed", _("Kept what was reported")
+        CORRECTED = "moderation.corrected", _("Corrected a prompt")
+        RETIRED = "moderation.retired", _("Retired a prompt")
+        RESTORED = "moderation.restored", _("Put a prompt back")
+        CAMPAIGN = "campaign.saved", _("Set a campaign's dates or goals")
+        CONFIRMED = "campaign.confirmed", _("Confirmed a participant")
+        DECLINED = "campaign.declined", _("Turned a participant down")
+        EDITED = "campaign.edited", _("Changed a participant's details")
+        CERTIFIED = "campaign.certified", _("Issued a certificate")
+        REVOKED = "campaign.revoked", _("Revoked a certificate")
+        VOUCHER_RULES = "money.rules", _("Set the voucher rules")
+        ISSUED = "money.issued", _("Issued a voucher")
+        HANDED = "money.handed", _("Handed a voucher over")
+        CANCELLED = "money.cancelled", _("Cancelled a voucher")
+
+    language = models.ForeignKey(Language, models.PROTECT)
+    by = models.CharField(max_length=150, help_text="A user name, which outlasts its account.")
+    action = models.CharField(max_length=30, choices=Action)
+    account = models.ForeignKey(Account, models.SET_NULL, null=True, blank=True, related_name="+")
+    speaker = models.ForeignKey(Speaker, models.SET_NULL, null=True, blank=True, related_name="+")
+    detail = models.TextField(blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"{self.by}: {self.action}"

@@ -3,8 +3,9 @@
 from django.db import transaction
 from django.utils.translation import gettext as _
 
+from community import audit
 from community.access import Actor
-from community.models import Account, Language, Membership, Role
+from community.models import Account, Language, Role
 from community.refusals import RefusedError
 
 
@@ -21,5 +22,7 @@ def require_coordinator(language: Language) -> None:
 def set_role(actor: Actor, account: Account, role: Role) -> None:
     actor.require(Role.COORDINATOR)
     language = Language.objects.select_for_update().get(pk=actor.language.pk)
-    Membership.objects.update_or_create(account=account, language=language, defaults={"role": role})
-    require_coordinator(language)
+    if Actor.of(account, language).role != role:
+        language.memberships.update_or_create(account=account, defaults={"role": role})
+        require_coordinator(language)
+        audit.log(actor, audit.Action(f"role.{role.name.lower()}"), account)

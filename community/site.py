@@ -1,11 +1,12 @@
-"""The site's language, and commands that work on a new, empty data folder."""
+"""The site's languages, and commands that work on a new, empty data folder."""
 
 from typing import Any
 
 from django.conf import settings
-from django.core.management import BaseCommand, call_command
+from django.core.management import BaseCommand, CommandParser, call_command
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
+from django.http import HttpRequest
 from django.utils import translation
 from filelock import FileLock
 
@@ -19,9 +20,22 @@ _KNOWN = {
 }
 
 
-def site_language() -> Language:
-    code = settings.RIMAY_LANGUAGE
+def site_language(code: str = "") -> Language:
+    """With no code, the site's first language."""
+    code = code or settings.RIMAY_LANGUAGE
     return Language.objects.get_or_create(code=code, defaults=_KNOWN.get(code, {"name": code}))[0]
+
+
+def language_of(request: HttpRequest) -> Language:
+    """Each further language has a host of its own, so that a phone keeps its work apart."""
+    label = request.get_host().lower().partition(".")[0]
+    return site_language(label if label in settings.RIMAY_MORE_LANGUAGES else "")
+
+
+def address(site_url: str, code: str) -> str:
+    if code == settings.RIMAY_LANGUAGE:
+        return site_url
+    return site_url.replace("://127.0.0.1", "://localhost").replace("://", f"://{code}.")
 
 
 def prepare_site() -> None:
@@ -37,7 +51,14 @@ class SiteCommand(BaseCommand):
 
     requires_system_checks: Any = []
 
+    def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
+        parser = super().create_parser(prog_name, subcommand, **kwargs)
+        codes = [settings.RIMAY_LANGUAGE, *settings.RIMAY_MORE_LANGUAGES]
+        parser.add_argument("--language", choices=codes, default=codes[0])
+        return parser
+
     def execute(self, *args: Any, **options: Any) -> str | None:
         prepare_site()
+        self.language = site_language(options.pop("language"))
         with translation.override("en"):
             return super().execute(*args, **options)

@@ -1,9 +1,10 @@
 from django.urls import path
 
 from community import card_views, speaker_api, views, wording_views
+from community.access import public
 
 urlpatterns = [
-    path("setup/<slug:token>/", views.SetupView.as_view(), name="setup"),
+    path("setup/<slug:token>/", public(views.SetupView.as_view()), name="setup"),
     path("consent/", views.consent, name="consent"),
     path("consent/another/", views.consent, {"is_new": True}, name="add_speaker"),
     path("consent/<uuid:speaker>/", views.consent, name="consent"),

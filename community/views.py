@@ -3,8 +3,7 @@ from uuid import UUID
 from allauth.account.views import SignupView
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import OuterRef, Subquery
-from django.db.models.functions import Coalesce
+from django.db.models import F
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
@@ -16,7 +15,7 @@ from community.consent import VERSION, has_consented
 from community.forms import ConsentForm, SpeakerForm
 from community.models import Account, Role, Speaker
 from community.roles import set_role
-from community.site import site_language
+from community.site import language_of
 from speech.spelling import tidy
 
 
@@ -24,7 +23,7 @@ class SetupView(SignupView):  # type: ignore[misc]
     template_name = "community/setup.html"
 
     def dispatch(self, request: HttpRequest, token: str) -> HttpResponseBase:
-        if not setup.links(site_language(), token).exists():
+        if not setup.links(language_of(request), token).exists():
             context = {
                 "heading": _("This link no longer works"),
                 "detail": _("It has been used, or a later start of the site printed a new one."),
@@ -36,7 +35,7 @@ class SetupView(SignupView):  # type: ignore[misc]
             render(request, self.template_name) if signed_in else super().dispatch(request)
         )
         if isinstance(request.user, Account) and request.method == "POST":
-            setup.redeem(site_language(), token, request.user)
+            setup.redeem(language_of(request), token, request.user)
             return redirect("overview")
         return response
 
@@ -78,10 +77,10 @@ def edit_speaker(request: HttpRequest, actor: Actor, speaker: UUID) -> HttpRespo
 @page_for(Role.COORDINATOR)
 def people(request: HttpRequest, actor: Actor) -> HttpResponse:
     search = tidy(request.GET.get("q", ""))
-    roles = actor.language.memberships.filter(account=OuterRef("pk")).values("role")
+    members = Account.objects.filter(is_active=True, memberships__language=actor.language)
     accounts = (
-        Account.objects.filter(is_active=True, username__contains=search.lower())
-        .annotate(role=Coalesce(Subquery(roles), Role.VOLUNTEER.value))
+        members.annotate(role=F("memberships__role"))
+        .filter(username__contains=search.lower())
         .order_by("-role", "-pk")
     )
     page = Paginator(accounts, 50).get_page(request.GET.get("page"))
@@ -94,7 +93,7 @@ def people(request: HttpRequest, actor: Actor) -> HttpResponse:
 def change_role(request: HttpRequest, actor: Actor, account: int, role: int) -> HttpResponse:
     if role not in Role.values:
         raise Http404
-    person = get_object_or_404(Account, pk=account)
+    person = actor.member(account)
     set_role(actor, person, Role(role))
     names = {"name": person.username, "role": Role(role).label}
     messages.success(request, _("%(name)s now has the role: %(role)s.") % names)

@@ -58,13 +58,13 @@ def suggest(actor: Actor, entry: polib.POEntry, text: str) -> None:
         message = _("Write a text that has these marks and no others like them: %(marks)s")
         raise RefusedError(message % {"marks": " ".join(marks) or "-"}, "markup")
     pending = Wording.objects.filter(original=entry.msgid, is_approved=False)
-    (pending if actor.is_coordinator else pending.filter(author=actor.account)).delete()
+    (pending if actor.leads_site else pending.filter(author=actor.account)).delete()
     Wording.objects.create(
-        original=entry.msgid, text=text, author=actor.account, is_approved=actor.is_coordinator
+        original=entry.msgid, text=text, author=actor.account, is_approved=actor.leads_site
     )
 
 
-def _apply_corrections() -> None:
+def apply_corrections() -> None:
     newest = Wording.objects.filter(is_approved=True).aggregate(pk=Max("pk", default=0))["pk"]
     if newest != _applied["newest"]:
         target = Path(settings.LOCALE_PATHS[0], CODE, "LC_MESSAGES", "django.mo")
@@ -84,5 +84,5 @@ class LocaleMiddleware(locale.LocaleMiddleware):
         accepted = request.META.get("HTTP_ACCEPT_LANGUAGE", "")
         request.META["HTTP_ACCEPT_LANGUAGE"] = re.sub(r"\bquz?\b(-\w+)?", CODE, accepted)
         if translation.get_language_from_request(request) == CODE:
-            _apply_corrections()
+            apply_corrections()
         super().process_request(request)

@@ -20,14 +20,14 @@ def review(request: HttpRequest, actor: Actor) -> HttpResponse:
             raise Http404
         wording.suggest(actor, found[0], request.POST.get("text", ""))
         messages.success(
-            request, _("Saved.") if actor.is_coordinator else _("A coordinator will look at it.")
+            request, _("Saved.") if actor.leads_site else _("A coordinator will look at it.")
         )
         return redirect(request.get_full_path())
 
     spanish = {entry.msgid: wording.text_of(entry) for entry in wording.shipped("es")}
     pending = Wording.objects.filter(is_approved=False).select_related("author")
     suggestions = defaultdict(list)
-    for each in pending if actor.is_coordinator else pending.filter(author=actor.account):
+    for each in pending if actor.leads_site else pending.filter(author=actor.account):
         suggestions[each.original].append(each)
     search, reviewed = tidy(request.GET.get("q", "")), wording.approved()
     rows = [
@@ -39,6 +39,7 @@ def review(request: HttpRequest, actor: Actor) -> HttpResponse:
             "suggestions": suggestions[entry.msgid],
         }
         for entry in entries
+        if entry.msgid in request.GET.getlist("only", [entry.msgid])
         if search.lower() in f"{spanish[entry.msgid]} {wording.text_of(entry)}".lower()
     ]
     rows.sort(key=lambda row: not row["suggestions"])

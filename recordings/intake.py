@@ -14,7 +14,7 @@ from community.access import Actor
 from community.consent import has_consented
 from community.models import Speaker
 from community.refusals import RefusedError
-from recordings.models import Kind, Prompt, Recording, Segment, Tombstone
+from recordings.models import Kind, Outline, Prompt, Recording, Segment, Tombstone
 from recordings.tasks import ENCODE
 from speech import takes
 from speech.errors import InputError
@@ -57,14 +57,16 @@ def already_stored(uuid: UUID, speaker: Speaker, prompt: Prompt, sha256: str) ->
     return found
 
 
-def _save(recording: Recording, spans: tuple[tuple[int, int], ...]) -> None:
+def _save(recording: Recording, take: takes.Take) -> None:
     text = Segment.Text.READ if recording.kind == Kind.SENTENCE else Segment.Text.MISSING
     with transaction.atomic():
         recording.save()
         Segment.objects.bulk_create(
             Segment(recording=recording, start_ms=start, end_ms=end, text_state=text)
-            for start, end in spans
+            for start, end in take.spans
         )
+        answer_ms = take.duration_ms if recording.kind == Kind.QUESTION else None
+        Outline.objects.create(recording=recording, levels=take.outline, answer_ms=answer_ms)
         Prompt.objects.filter(recordings=recording).update(takes=F("takes") + 1)
         ENCODE.enqueue(recording.pk)
 
@@ -110,7 +112,7 @@ def store_take(
         peak=take.peak,
     )
     try:
-        _save(recording, take.spans)
+        _save(recording, take)
     except IntegrityError:
         # A retry of this take won the race, and has its own copy of the file.
         default_storage.delete(name)

@@ -134,6 +134,7 @@ class Recording(models.Model):
     voice_db = models.FloatField()
     peak = models.FloatField()
     state = models.CharField(max_length=10, choices=State, default=State.OPEN)
+    is_copy = models.BooleanField(default=False, help_text="Of earlier audio, so it earns nothing.")
     redactions = models.PositiveIntegerField(
         default=0, help_text="How often its private spans have changed."
     )
@@ -145,6 +146,15 @@ class Recording(models.Model):
             models.Index(fields=["speaker", "prompt", "state"]),
             models.Index(fields=["language", "state", "kind", "speaker", "duration_ms"]),
             models.Index(fields=["redactions"], condition=Q(redactions__gt=0), name="redacted"),
+            # All that a campaign counts, so that it reads no row.
+            models.Index(
+                fields=[
+                    *("language", "speaker", "kind", "state", "created_at", "duration_ms"),
+                    *("prompt", "source", "is_copy"),
+                ],
+                condition=Q(source=None, is_copy=False),
+                name="contributed",
+            ),
         ]
 
     def __str__(self) -> str:
@@ -166,6 +176,17 @@ def clip_name(code: str, kind: str, number: int) -> str:
     if kind == Kind.SENTENCE:
         return f"rimay_{code}_{FIRST_PUBLIC_NUMBER + number}.mp3"
     return f"spontaneous-speech-{code}-{FIRST_PUBLIC_NUMBER + number}.mp3"
+
+
+class Outline(models.Model):
+    """What tells that a later upload is this recording again."""
+
+    recording = models.OneToOneField(Recording, models.CASCADE, primary_key=True)
+    levels = models.BinaryField()
+    answer_ms = models.PositiveIntegerField(null=True, db_index=True, help_text="None if read.")
+
+    def __str__(self) -> str:
+        return f"Outline of recording {self.pk}"
 
 
 class PrivateSpan(models.Model):

@@ -7,6 +7,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from community.models import Language
+from community.previews import Preview, Remark, flaw, unreadable
 from community.refusals import RefusedError
 from recordings.models import Kind, Prompt
 from speech import spelling
@@ -15,50 +16,37 @@ from speech.prompt_lists import read_prompts
 from speech.split_plans import reserve
 from speech.tables import Row
 
-LARGEST_FILE = 16 * 1024**2
 # Slow readers say about ten letters a second, and a read clip lasts at most 30 s.
-LONGEST_TEXT = {Kind.SENTENCE: 250, Kind.QUESTION: 500}
+LONGEST_TEXT: dict[str, int] = {Kind.SENTENCE: 250, Kind.QUESTION: 500}
 
 
 @dataclass(frozen=True)
-class Outcome:
-    added: int
-    known: int
-    problems: list[tuple[int, str]]
+class Batch:
+    """`prompts` are the new ones, unsaved, by their keys."""
 
-
-def _problem(row: Row, text: str, kind: Kind) -> str:
-    if row.problem:
-        return _("It has more cells than the header. Put a text that has commas in quotes.")
-    if not any(map(str.isalpha, text)):
-        return _("It has no words.")
-    if "\ufffd" in text or "Ã±" in text:
-        return _("Its letters are garbled. Type it again, and save the file as UTF-8.")
-    if len(text) > LONGEST_TEXT[kind]:
-        return _("It is longer than %(most)d characters.") % {"most": LONGEST_TEXT[kind]}
-    return ""
+    language: Language
+    kind: str
+    prompts: dict[str, Prompt]
+    preview: Preview
 
 
 def _rows(content: bytes, name: str) -> list[Row]:
     try:
         rows = read_prompts(content, name)
     except InputError as error:
-        message = (
-            _(
-                "Line %(line)s has several columns, and the file has no header. Add a first row"
-                " that says “sentence” or “question” above the right column."
-            )
-            % error.details
-            if error.code == "no_header"
-            else _("This is not a text file, a CSV file or a spreadsheet.")
+        if error.code != "no_header":
+            raise unreadable(error) from error
+        message = _(
+            "Line %(line)s has several columns, and the file has no header. Add a first row"
+            " that says “sentence” or “question” above the right column."
         )
-        raise RefusedError(message, error.code) from error
+        raise RefusedError(message % error.details, error.code) from error
     if not rows:
         raise RefusedError(_("There is no text in it."), "empty")
     return rows
 
 
-def _first_spellings(language: Language, kind: Kind) -> Callable[[str], str]:
+def _first_spellings(language: Language, kind: str) -> Callable[[str], str]:
     """Return a function that gives a text's key, or that of its earlier spelling."""
     convention = language.convention()
     if not convention.rules:
@@ -68,37 +56,51 @@ def _first_spellings(language: Language, kind: Kind) -> Callable[[str], str]:
     return lambda text: keys.setdefault(convention.normalise(text), spelling.sentence_key(text))
 
 
-def import_prompts(
-    language: Language, content: bytes, name: str, kind: Kind, source: str = ""
-) -> Outcome:
-    """Add the prompts that are new. A faulty line is listed, and does not stop the others."""
-    rows = _rows(content, name)
-    prompts: dict[str, Prompt] = {}
-    problems, first_spelling = [], _first_spellings(language, kind)
+def of_rows(
+    language: Language, rows: list[Row], kind: str, source: str = "", domain: str = ""
+) -> Batch:
+    """Sort rows and store nothing. `source` and `domain` are for rows that state none."""
+    batch = Batch(language, kind, {}, Preview([], [], []))
+    first_spelling = _first_spellings(language, kind)
+    listed = Prompt.objects.filter(language=language, kind=kind, is_listed=True)
+    notes = {False: _("It is here already."), True: _("It is here already, and retired.")}
+    seen = {key: notes[is_retired] for key, is_retired in listed.values_list("key", "is_retired")}
+    repeats = _("It repeats line %(line)d.")
     for row in rows:
         text = spelling.tidy(row["text"])
-        if problem := _problem(row, text, kind):
-            problems.append((row.line, problem))
-        elif (key := first_spelling(text)) not in prompts:
-            prompts[key] = Prompt(
+        if problem := flaw(text, LONGEST_TEXT[kind], row):
+            batch.preview.problems.append(Remark(row.line, text, problem))
+        elif (key := first_spelling(text)) in seen:
+            batch.preview.duplicates.append(Remark(row.line, text, seen[key]))
+        else:
+            seen[key] = repeats % {"line": row.line}
+            topic = spelling.tidy(row["domain"] or domain)[:200]
+            batch.preview.new.append(Remark(row.line, text, topic))
+            batch.prompts[key] = Prompt(
                 language_id=language.pk,
                 kind=kind,
                 text=text,
                 key=key,
-                domain=spelling.tidy(row["domain"])[:200],
+                domain=topic,
                 source=spelling.tidy(row["source"] or source)[:200],
             )
-    added = _list(language, kind, prompts)
-    return Outcome(added, len(rows) - len(problems) - added, problems)
+    return batch
 
 
-def _list(language: Language, kind: Kind, prompts: dict[str, Prompt]) -> int:
-    """Offer prompts to volunteers, those that came with an import too. Return how many are new."""
-    known = list(Prompt.objects.filter(language=language, kind=kind))
-    unlisted = [each for each in known if each.key in prompts and not each.is_listed]
+def read(
+    language: Language, content: bytes, name: str, kind: str, source: str = "", domain: str = ""
+) -> Batch:
+    return of_rows(language, _rows(content, name), kind, source, domain)
+
+
+def store(batch: Batch) -> None:
+    """Offer prompts to volunteers, those that came with an import too."""
+    known = list(Prompt.objects.filter(language=batch.language, kind=batch.kind))
+    unlisted = [each for each in known if each.key in batch.prompts and not each.is_listed]
     keys = {each.key for each in known}
-    new = [prompt for key, prompt in prompts.items() if key not in keys]
-    if kind == Kind.SENTENCE and (unplanned := [each for each in new + unlisted if not each.split]):
+    new = [prompt for key, prompt in batch.prompts.items() if key not in keys]
+    unplanned = [each for each in new + unlisted if not each.split]
+    if batch.kind == Kind.SENTENCE and unplanned:
         # Released sentences come last, so that they win over a mere reservation.
         planned = sorted(
             (each for each in known if each.split), key=lambda each: each.split_is_released
@@ -114,4 +116,11 @@ def _list(language: Language, kind: Kind, prompts: dict[str, Prompt]) -> int:
             row = Prompt.objects.filter(pk=prompt.pk)
             row.update(is_listed=True)
             row.filter(split="").update(split=prompt.split)
-    return len(new) + len(unlisted)
+
+
+def import_prompts(
+    language: Language, content: bytes, name: str, kind: str, source: str = "", domain: str = ""
+) -> Preview:
+    """Add the prompts that are new. A faulty line is listed, and does not stop the others."""
+    store(batch := read(language, content, name, kind, source, domain))
+    return batch.preview

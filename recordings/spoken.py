@@ -13,7 +13,7 @@ from community import consent
 from community.access import Actor
 from community.models import Role
 from community.refusals import RefusedError
-from community.site import site_language
+from community.site import language_of
 from recordings import intake
 from recordings.models import Kind, Prompt, Spoken
 
@@ -42,7 +42,7 @@ def instructions_for(request: HttpRequest) -> str:
     screen = CONSENT if page in ("consent", "add_speaker") else page
     if screen not in SCREENS:
         return ""
-    found = Spoken.objects.filter(language=site_language(), screen=screen).only("pk").last()
+    found = Spoken.objects.filter(language=language_of(request), screen=screen).only("pk").last()
     return reverse("spoken", args=[found.pk]) if found else ""
 
 

@@ -12,7 +12,7 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from community.access import Actor, page_for
+from community.access import Actor, page_for, public
 from community.api import ActorView, ErrorSerializer, checked
 from community.models import Role
 from recordings import spoken as versions
@@ -37,6 +37,7 @@ def studio(request: HttpRequest, actor: Actor) -> HttpResponse:
     return render(request, "recordings/studio.html", context)
 
 
+@public
 @require_safe
 def play(request: HttpRequest, spoken: int) -> HttpResponseBase:
     """A screen's instructions are public, because newcomers need them. Prompts are not."""

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from recordings import api, my_voice, spoken_views, views
+from recordings import api, my_voice, prompt_views, spoken_views, views
 from recordings.models import Kind
 
 urlpatterns = [
@@ -11,7 +11,21 @@ urlpatterns = [
     path("me/speakers/<uuid:speaker>/leave/", my_voice.leave, name="leave"),
     path("me/speakers/<uuid:speaker>/download/", my_voice.download_all, name="download_voice"),
     path("me/recordings/<uuid:recording>/download/", my_voice.download_one, name="download_take"),
-    path("manage/prompts/", views.prompts, name="prompts"),
+    path("manage/prompts/", prompt_views.prompts, name="prompts"),
+    path("manage/prompts/load/<int:held>/", prompt_views.load),
+    path("manage/prompts/<int:prompt>/", prompt_views.edit, name="prompt"),
+    path(
+        "manage/prompts/<int:prompt>/retire/",
+        prompt_views.retire,
+        {"is_retired": True},
+        "retire_prompt",
+    ),
+    path(
+        "manage/prompts/<int:prompt>/restore/",
+        prompt_views.retire,
+        {"is_retired": False},
+        "restore_prompt",
+    ),
     path("manage/spoken/", spoken_views.studio, name="studio"),
     path("spoken/<int:spoken>.mp3", spoken_views.play, name="spoken"),
     path("api/spoken/prompts/<int:prompt>/", spoken_views.SpokenVersion.as_view()),

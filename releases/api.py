@@ -8,7 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from community.site import site_language
+from community.site import language_of
 from releases import publishing
 from releases.models import Release, ReleaseFile
 
@@ -41,5 +41,5 @@ class Releases(APIView):
     @extend_schema(responses=ReleaseSerializer(many=True))
     def get(self, request: Request) -> Response:
         """The releases that can be downloaded, the newest first."""
-        releases = publishing.served(site_language()).prefetch_related("files")
+        releases = publishing.served(language_of(request._request)).prefetch_related("files")
         return Response(ReleaseSerializer(releases, many=True, context={"request": request}).data)

@@ -1,5 +1,6 @@
 from django.urls import path
 
+from community.access import public
 from releases import api, views
 
 urlpatterns = [
@@ -10,5 +11,5 @@ urlpatterns = [
     path("downloads/<int:number>/samples/<int:recording>/", views.sample, name="sample"),
     path("manage/release/", views.build_now, name="build_release"),
     path("manage/release/<int:number>/name/", views.name_release, name="name_release"),
-    path("api/releases/", api.Releases.as_view(), name="releases"),
+    path("api/releases/", public(api.Releases.as_view()), name="releases"),
 ]

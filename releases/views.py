@@ -10,10 +10,10 @@ from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_POST, require_safe
 
 from community import caching
-from community.access import Actor, page_for
+from community.access import Actor, page_for, public
 from community.models import Age, Gender, Role
 from community.refusals import RefusedError
-from community.site import site_language
+from community.site import language_of
 from jobs.queue import UNFINISHED
 from recordings import playback
 from recordings.models import Recording, Tombstone
@@ -56,10 +56,11 @@ def _details(request: HttpRequest, release: Release) -> dict[str, Any]:
     }
 
 
+@public
 @require_safe
 def downloads(request: HttpRequest, number: int | None = None) -> HttpResponse:
     """The latest release or, at its own address, any other."""
-    language = site_language()
+    language = language_of(request)
     releases = list(
         publishing.served(language).select_related("language").prefetch_related("files")
     )
@@ -93,27 +94,30 @@ def downloads(request: HttpRequest, number: int | None = None) -> HttpResponse:
 
 
 # A shared cache must ask again, in case the release has been withheld since.
+@public
 @cache_control(no_cache=True)
 @require_safe
 def download(request: HttpRequest, number: int, name: str) -> HttpResponseBase:
-    release = get_object_or_404(publishing.served(site_language()), number=number)
+    release = get_object_or_404(publishing.served(language_of(request)), number=number)
     file = get_object_or_404(release.files.exclude(content=ReleaseFile.Content.MANIFEST), name=name)
     response = ranged_response(request, file.file.open("rb"), media_type(name), file.sha256)
     response["Content-Disposition"] = content_disposition_header(True, name) or ""
     return response
 
 
+@public
 @require_safe
 def sample(request: HttpRequest, number: int, recording: int) -> HttpResponseBase:
-    release = get_object_or_404(publishing.served(site_language()), number=number)
+    release = get_object_or_404(publishing.served(language_of(request)), number=number)
     if recording not in release.statistics["samples"]:
         raise Http404
     return playback.play(request, get_object_or_404(Recording, pk=recording))
 
 
+@public
 @require_safe
 def withdrawn(request: HttpRequest) -> HttpResponse:
-    rows = [row_text([name]) for name in ["path", *publishing.withdrawn(site_language())]]
+    rows = [row_text([name]) for name in ["path", *publishing.withdrawn(language_of(request))]]
     return HttpResponse(rows, "text/plain; charset=utf-8")
 
 

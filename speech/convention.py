@@ -1,6 +1,7 @@
 """A community's own choice among spellings. Rimay applies it, and has none of its own."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -64,6 +65,9 @@ class Convention:
 
     def normalise(self, text: str) -> str:
         return self.respell(bare(marks.said(text)))
+
+    def count_letters(self, text: str) -> Counter[str]:
+        return Counter(self._letters.findall(text.casefold()))
 
     def is_mixed(self, normalised: str) -> bool:
         """Tell whether some word needs a letter that the alphabet lacks, as most Spanish does."""

@@ -7,6 +7,7 @@ import unicodedata
 _APOSTROPHES = "\u2019\u02bc\u2018\u00b4`\u02bb\u02b9\u2032\ua78c"
 _INVISIBLE = "\u00ad\u200b\u200e\u200f\u2060\ufeff"
 _ON_ENTRY = str.maketrans(_APOSTROPHES, "'" * len(_APOSTROPHES), _INVISIBLE)
+_ACCENTS = re.compile("[\u0300-\u036f']")
 _BLANKS = re.compile(r"[\s\x00-\x1f\x7f-\x9f\ud800-\udfff]+")
 
 
@@ -25,6 +26,12 @@ def bare(text: str) -> str:
         for character in tidy(text).casefold()
     )
     return " ".join(word for quoted in kept.split() if (word := quoted.strip("'")))
+
+
+def folded(name: str) -> str:
+    """Return a name as it is compared: with no case, accents or punctuation."""
+    letters = _ACCENTS.sub("", unicodedata.normalize("NFKD", name.casefold()))
+    return " ".join(re.findall(r"\w+", letters))
 
 
 def sentence_key(text: str) -> str:

@@ -9,6 +9,7 @@ import numpy as np
 
 from speech import audio, pauses
 from speech.errors import InputError
+from speech.outlines import outline
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,7 @@ class Take:
     spans: tuple[tuple[int, int], ...]
     voice_db: float
     peak: float
+    outline: bytes
 
     @property
     def duration_ms(self) -> int:
@@ -34,10 +36,16 @@ def measure(source: audio.Source, longest_ms: int, mp3: IO[bytes] | None = None)
             spans.append((piece.start_ms, piece.end_ms))
             loudness.append(pauses.levels(piece.samples))
             peak = max(peak, float(np.abs(piece.samples).max()))
-    voice_db = pauses.voice_level(np.concatenate(loudness))
+    voice_db = pauses.voice_level(levels := np.concatenate(loudness))
     if voice_db is None:
         raise InputError("no voice can be heard in the audio", "silent")
-    return Take(audio.usual_ending(source), tuple(spans), round(voice_db, 1), round(peak, 4))
+    return Take(
+        audio.usual_ending(source),
+        tuple(spans),
+        round(voice_db, 1),
+        round(peak, 4),
+        outline(levels),
+    )
 
 
 def prepare(file: Path, longest_ms: int, mp3: Path) -> Take:

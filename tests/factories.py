@@ -10,6 +10,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.utils import timezone
 
+from campaigns.models import Campaign, Skill
 from community.access import Actor
 from community.consent import give_consent
 from community.models import Account, Membership, Role, Speaker
@@ -122,3 +123,22 @@ def race(*actions):
 
     with ThreadPoolExecutor(len(actions)) as pool:
         return list(pool.map(run, actions))
+
+
+def campaign(**fields):
+    """It began a month ago, and one accepted clip finishes reading."""
+    today = timezone.localdate()
+    usual = {"language": site_language(), "name": "Rimasun", "time_zone": "America/Lima"}
+    usual |= {"starts_on": today - timedelta(days=30), "ends_on": today + timedelta(days=30)}
+    return Campaign.objects.create(**usual | {"target_hours": 1, "goal_reading": 1} | fields)
+
+
+def participant(of, who=None, **fields):
+    usual = {"name": f"Runa {next(_numbers)}", "skills": Skill.values, "state": "confirmed"}
+    account = None if "speaker" in fields else (who or actor()).account
+    return of.participants.create(account=account, **usual | fields)
+
+
+def finisher(of, who=None, **fields):
+    votes(recording(who := who or actor(), voice=fields.get("speaker")), True, True)
+    return participant(of, who, **fields)

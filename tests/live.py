@@ -63,7 +63,7 @@ class Site:
 
     def give_role(self, username, role):
         self.rows(
-            "INSERT INTO community_membership (account_id, language_id, role)"
+            "REPLACE INTO community_membership (account_id, language_id, role)"
             " SELECT id, 1, ? FROM community_account WHERE username = ?",
             int(role),
             username,

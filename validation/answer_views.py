@@ -21,7 +21,8 @@ from validation.models import Transcript
 
 
 def _answers(actor: Actor) -> QuerySet[Recording]:
-    return Recording.objects.filter(language=actor.language, kind=Kind.QUESTION, state__in=IN_USE)
+    own = Recording.objects.filter(language=actor.language, kind=Kind.QUESTION, state__in=IN_USE)
+    return own.exclude(mp3="")
 
 
 @page_for(Role.VALIDATOR)

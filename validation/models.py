@@ -6,7 +6,8 @@ from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from community.models import Account
+from community.models import Account, Language
+from recordings.models import Kind as PromptKind
 from recordings.models import Prompt, Recording, Segment
 from speech.convention import Convention
 
@@ -22,7 +23,7 @@ class Fault(models.TextChoices):
 
 class Vote(models.Model):
     segment = models.ForeignKey(Segment, models.CASCADE, related_name="votes", db_index=False)
-    voter = models.ForeignKey(Account, models.SET_NULL, null=True)
+    voter = models.ForeignKey(Account, models.SET_NULL, null=True, db_index=False)
     yes = models.BooleanField()
     reason = models.CharField(max_length=20, blank=True, help_text="A no's Fault or Reason.")
     is_counted = models.BooleanField(default=True, help_text="Not once its voter is suspended.")
@@ -30,6 +31,7 @@ class Vote(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["segment", "voter"], name="one_vote")]
+        indexes = [models.Index(fields=["voter", "segment", "yes", "is_counted", "created_at"])]
 
     def __str__(self) -> str:
         return f"{'Yes' if self.yes else 'No'} to segment {self.segment_id}"
@@ -101,6 +103,33 @@ class Report(models.Model):
 
     def __str__(self) -> str:
         return f"Report {self.pk}"
+
+
+class Proposal(models.Model):
+    """A sentence or a question that its author gives under CC0."""
+
+    class State(models.TextChoices):
+        OPEN = "open", _("Waiting for review")
+        ACCEPTED = "accepted", _("Accepted")
+        REJECTED = "rejected", _("Not accepted")
+
+    language = models.ForeignKey(Language, models.PROTECT, db_index=False)
+    kind = models.CharField(max_length=10, choices=PromptKind)
+    text = models.TextField()
+    key = models.CharField(max_length=64)
+    domain = models.CharField(max_length=200, blank=True)
+    author = models.ForeignKey(Account, models.SET_NULL, null=True, related_name="+")
+    state = models.CharField(max_length=10, choices=State, default=State.OPEN)
+    reviewer = models.ForeignKey(Account, models.SET_NULL, null=True, blank=True, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["language", "kind", "key"], name="one_proposal")
+        ]
+
+    def __str__(self) -> str:
+        return self.text
 
 
 class Transcript(models.Model):

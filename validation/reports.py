@@ -6,6 +6,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.shortcuts import get_object_or_404
 
+from community import audit
 from community.access import Actor
 from community.models import Language, Role, Speaker
 from recordings import prompt_queue
@@ -15,8 +16,8 @@ from validation.models import Check, Reason, Report
 
 
 def open_reports(language: Language) -> QuerySet[Report]:
-    in_language = Q(prompt__language=language) | Q(recording__language=language)
-    return Report.objects.filter(in_language, state=Report.State.OPEN)
+    in_use = Q(prompt__language=language, prompt__is_retired=False)
+    return Report.objects.filter(in_use | Q(recording__language=language), state=Report.State.OPEN)
 
 
 @transaction.atomic
@@ -66,5 +67,7 @@ def decide(actor: Actor, report_id: int, uphold: bool) -> None:
         Prompt.objects.filter(reports=report).update(is_retired=True)
     else:
         reports.filter(pk=report_id).update(state=Report.State.DISMISSED, decided_by=actor.account)
+    subject = recording.public_name if recording else str(report.prompt)
+    audit.log(actor, audit.Action.UPHELD if uphold else audit.Action.DISMISSED, detail=subject)
     if recording:
         verdicts.settle(recording)

@@ -6,6 +6,7 @@ from django.db import transaction
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 
+from community import audit
 from community.access import Actor
 from community.models import Account, Language, Role
 from community.refusals import RefusedError
@@ -97,7 +98,9 @@ def suspend(actor: Actor, account: Account) -> None:
     if suspended.is_coordinator:
         raise RefusedError(_("A coordinator cannot be suspended."), "coordinator", 409)
     set_role(actor, account, Role.VOLUNTEER)
-    Segment.objects.filter(held_by=account).update(held_by=None, held_until=None)
+    audit.log(actor, audit.Action.SUSPENDED, account)
+    held = Segment.objects.filter(held_by=account, recording__language=actor.language)
+    held.update(held_by=None, held_until=None)
     _recount(actor.language, account, is_counted=False)
     approved = _last_approved_by(actor.language, account).filter(text_state=Segment.Text.GOLD)
     approved.update(text_state=Segment.Text.PROPOSED)
@@ -106,6 +109,7 @@ def suspend(actor: Actor, account: Account) -> None:
 @transaction.atomic
 def reinstate(actor: Actor, account: Account) -> None:
     set_role(actor, account, max(Actor.of(account, actor.language).role, Role.VALIDATOR))
+    audit.log(actor, audit.Action.REINSTATED, account)
     _recount(actor.language, account, is_counted=True)
     # A text that was reopened to hide a private word must stay so.
     approved = _last_approved_by(actor.language, account).filter(recording__redactions=0)

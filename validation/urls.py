@@ -1,6 +1,6 @@
 from django.urls import path
 
-from validation import answer_views, api, desk_api, spelling_views, views
+from validation import answer_views, api, desk_api, proposal_views, spelling_views, views
 
 urlpatterns = [
     path("listen/", views.listen, name="listen"),
@@ -8,6 +8,20 @@ urlpatterns = [
     path("write/answers/", answer_views.answers, name="answers"),
     path("write/answers/<uuid:recording>/", answer_views.answer, name="answer_texts"),
     path("write/answers/<uuid:recording>/download/", answer_views.export, name="export_answer"),
+    path("propose/", proposal_views.propose, name="propose"),
+    path("proposals/", proposal_views.review, name="proposals"),
+    path(
+        "proposals/<int:proposal>/accept/",
+        proposal_views.decide,
+        {"accepts": True},
+        "accept_proposal",
+    ),
+    path(
+        "proposals/<int:proposal>/reject/",
+        proposal_views.decide,
+        {"accepts": False},
+        "reject_proposal",
+    ),
     path("manage/listeners/", views.listeners, name="listeners"),
     path("manage/listeners/<int:account>/suspend/", views.suspend, {"is_undone": False}, "suspend"),
     path("manage/listeners/<int:account>/undo/", views.suspend, {"is_undone": True}, "reinstate"),

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from community.access import Actor, page_for
-from community.models import Account, Role
+from community.models import Role
 from recordings.models import Kind, Recording
 from recordings.playback import audible_to
 from validation import listening, queues, reports, trust
@@ -66,7 +66,7 @@ def listeners(request: HttpRequest, actor: Actor) -> HttpResponse:
 @require_POST
 @page_for(Role.COORDINATOR)
 def suspend(request: HttpRequest, actor: Actor, account: int, is_undone: bool) -> HttpResponse:
-    person = get_object_or_404(Account, pk=account)
+    person = actor.member(account)
     (trust.reinstate if is_undone else trust.suspend)(actor, person)
     messages.success(request, _("Saved."))
     return redirect("listeners")

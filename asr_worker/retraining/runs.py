@@ -10,7 +10,6 @@ from asr_worker import stored_models, work
 from asr_worker.models import DraftingModel, TrainingRun
 from asr_worker.retraining import corpus
 from community.access import Actor
-from community.models import Role
 from community.refusals import RefusedError
 from jobs.queue import Work
 from recordings.models import WITHHELD, Recording
@@ -36,7 +35,7 @@ def withdrawn_from(run: TrainingRun) -> int:
 
 def start(actor: Actor, minutes: float, recipe: str) -> TrainingRun:
     """Every run starts from the operator's model, so that none inherits a voice since deleted."""
-    actor.require(Role.COORDINATOR)
+    actor.require_site_lead()
     if not corpus.usable(actor.language).exists():
         raise RefusedError(_("There are no checked recordings to learn from yet."), "empty")
     try:
@@ -54,7 +53,7 @@ def start(actor: Actor, minutes: float, recipe: str) -> TrainingRun:
 
 
 def stop(actor: Actor, run_id: int) -> None:
-    actor.require(Role.COORDINATOR)
+    actor.require_site_lead()
     end(TrainingRun.objects.filter(pk=run_id), TrainingRun.State.STOPPED)
 
 
@@ -76,7 +75,7 @@ def awaiting() -> QuerySet[DraftingModel]:
 @transaction.atomic
 def use(actor: Actor, model_id: int) -> None:
     """It names the model, so that a second click does not undo the first."""
-    actor.require(Role.COORDINATOR)
+    actor.require_site_lead()
     if model := (earlier() | awaiting()).filter(pk=model_id).first():
         work.make_current(model)
     elif work.current_model().pk != model_id:

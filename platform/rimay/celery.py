@@ -29,10 +29,12 @@ def open_broker() -> None:
 @app.task(name="rimay.clean")
 def clean() -> None:
     """Drop expired sessions, abandoned uploads, and the messages that kombu has delivered."""
-    from recordings.pieces import drop_abandoned
+    from community import previews
+    from recordings import pieces
 
     call_command("clearsessions")
-    drop_abandoned()
+    pieces.drop_abandoned()
+    previews.drop_abandoned()
     if settings.RIMAY_BROKER_FILE:
         with closing(sqlite3.connect(settings.RIMAY_BROKER_FILE, timeout=30)) as broker, broker:
             broker.execute("DELETE FROM kombu_message WHERE NOT visible")

@@ -1,5 +1,7 @@
 """The demo's sample people and prompts, and its sign-in without a password."""
 
+from itertools import cycle
+
 from django.conf import settings
 from django.contrib.auth import login
 from django.http import Http404, HttpRequest, HttpResponse
@@ -7,6 +9,8 @@ from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
+from campaigns import sample
+from community.access import public
 from community.models import Account, Membership, Role
 from community.site import prepare_site, site_language
 from recordings.models import Kind
@@ -21,6 +25,7 @@ PEOPLE = {
     "coordinadora": (_("Coordinator"), Role.COORDINATOR, "overview"),
 }
 SOURCE = "Sample written by a model; awaiting a speaker's review"
+_TOPICS = ["Vida diaria", "Vida diaria", "Agricultura"]
 PROMPTS = {
     Kind.SENTENCE: [
         "Allin p'unchaw, wawqiy.",
@@ -48,9 +53,14 @@ def fill() -> None:
         account = Account.objects.create_user(username)
         Membership.objects.create(account=account, language=language, role=role)
     for kind, texts in PROMPTS.items():
-        import_prompts(language, "\n".join(texts).encode(), "sample.txt", kind, SOURCE)
+        table = "\n".join(["text\tdomain", *map("\t".join, zip(texts, cycle(_TOPICS)))])
+        import_prompts(language, table.encode(), "sample.tsv", kind, SOURCE)
+    campaign = sample.simulate(language, people=60, recordings=1500)
+    campaign.backers.create(signs=False, name="Institución de muestra")
+    campaign.backers.create(signs=True, name="Firma de muestra", title="Coordinación")
 
 
+@public
 @require_POST
 def become(request: HttpRequest, username: str) -> HttpResponse:
     if not settings.RIMAY_DEMO or username not in PEOPLE:

@@ -11,7 +11,7 @@ from jobs import queue
 from recordings.models import DISCARDED, Kind, Recording, Segment
 from recordings.prompt_queue import offered
 from releases import publishing
-from validation import queues, reports
+from validation.backlogs import backlogs
 
 
 def collected(language: Language) -> dict[str, int]:
@@ -40,13 +40,7 @@ def status(language: Language) -> dict[str, Any]:
         "language": language.code,
         "prompts": offered(language).count(),
         **recordings.aggregate(recordings=Count("pk"), speakers=Count("speaker", distinct=True)),
-        "queues": {
-            "listening": queues.awaiting_listeners(language).count(),
-            "drafting": backlog.segments,
-            "writing": queues.awaiting_text(language, Segment.Text.MISSING).count(),
-            "reviewing": queues.awaiting_text(language, Segment.Text.PROPOSED).count(),
-            "reports": reports.open_reports(language).count(),
-        },
+        "queues": backlogs(language) | {"drafting": backlog.segments},
         "drafting": asdict(backlog),
         "jobs": queue.counts(),
         "model": {"name": model.name, "state": model.state, "error": model.error},

@@ -19,6 +19,7 @@ RIMAY_DATA = RIMAY_DATA.expanduser().resolve()
 RIMAY_DATA.mkdir(mode=0o700, parents=True, exist_ok=True)
 RIMAY_URL = env.str("RIMAY_URL", "").rstrip("/")
 RIMAY_LANGUAGE = env.str("RIMAY_LANGUAGE", "qxp")
+RIMAY_MORE_LANGUAGES = env.str("RIMAY_MORE_LANGUAGES", "").lower().replace(",", " ").split()
 RIMAY_ASR_MODEL = env.str("RIMAY_ASR_MODEL", "QuechuaBase/xls-r-cpt-qxp-cv26-silver")
 RIMAY_MODEL_CACHE = Path(env.str("RIMAY_MODEL_CACHE", platformdirs.user_cache_dir("rimay")))
 # A file and not a variable, so that no stray setting can open the demo's sign-in on a real site.
@@ -26,7 +27,9 @@ RIMAY_DEMO = (RIMAY_DATA / "demo").is_file()
 
 DEBUG = env.bool("RIMAY_DEBUG", False)
 SECRET_KEY = env.str("RIMAY_SECRET_KEY", "") or own_secret(RIMAY_DATA)
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *filter(None, [urlsplit(RIMAY_URL).hostname])]
+_host = urlsplit(RIMAY_URL).hostname or "localhost"
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", _host]
+ALLOWED_HOSTS += [f"{code}.{of}" for code in RIMAY_MORE_LANGUAGES for of in ("localhost", _host)]
 CSRF_TRUSTED_ORIGINS = [RIMAY_URL] if RIMAY_URL else []
 CSRF_FAILURE_VIEW = "rimay.views.stale_form"
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = RIMAY_URL.startswith("https:")
@@ -48,6 +51,7 @@ CONTENT_SECURITY_POLICY = {
 INSTALLED_APPS = [
     "rimay",
     "asr_worker",
+    "campaigns",
     "releases",
     "validation",
     "recordings",
@@ -108,7 +112,8 @@ _sqlite = {
         # With DEFERRED, a transaction that reads and then writes fails instead of waiting.
         "transaction_mode": "IMMEDIATE",
         "timeout": 30,
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON;"
+        f" PRAGMA mmap_size={2**30}",
     },
 }
 DATABASES = {"default": env.db() if env.str("DATABASE_URL", "") else _sqlite}
@@ -161,7 +166,7 @@ ACCOUNT_RATE_LIMITS = {
 
 RIMAY_SENDS_EMAIL = bool(env.str("EMAIL_URL", ""))
 vars().update(env.email_url_config(env.str("EMAIL_URL", "") or "dummymail://"))
-DEFAULT_FROM_EMAIL = env.str("RIMAY_FROM_EMAIL", f"rimay@{ALLOWED_HOSTS[-1]}")
+DEFAULT_FROM_EMAIL = env.str("RIMAY_FROM_EMAIL", f"rimay@{_host}")
 
 LANGUAGE_CODE = "es"
 LANGUAGES = [("qxp", "Qhichwa"), ("es", "Español"), ("en", "English")]

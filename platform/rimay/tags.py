@@ -11,6 +11,9 @@ from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 
+from campaigns import access
+from campaigns.models import Campaign
+from community.access import Actor
 from community.models import Age, Gender
 from recordings.models import Recording
 from validation import models
@@ -25,11 +28,13 @@ def icon(name: str) -> SafeString:
 
 
 @register.simple_tag(takes_context=True)
-def link(context: template.RequestContext, page: str, label: str) -> SafeString:
-    """A navigation link, with the icon that has the page's name."""
-    url = reverse(page)
+def link(
+    context: template.RequestContext, page: str, label: str, *args: int, picture: str = ""
+) -> SafeString:
+    """A navigation link, by default with the icon that has the page's name."""
+    url, shown = reverse(page, args=args), icon(picture or page)
     current = "page" if context.request.path == url else "false"
-    return format_html('<a href="{}" aria-current="{}">{}{}</a>', url, current, icon(page), label)
+    return format_html('<a href="{}" aria-current="{}">{}{}</a>', url, current, shown, label)
 
 
 @register.simple_tag
@@ -50,6 +55,19 @@ def duration(milliseconds: int) -> str:
     if seconds >= 3600:
         return f"{number_format(round(seconds / 3600, 1), 1)} h"
     return f"{round(seconds / 60)} min" if seconds >= 120 else f"{round(seconds)} s"
+
+
+@register.filter
+def amount(number: int, is_timed: bool) -> str:
+    return duration(number) if is_timed else number_format(number, force_grouping=True)
+
+
+@register.simple_tag
+def own_campaigns(actor: Actor) -> list[Campaign]:
+    """Those that the actor or someone in their care has joined, and the one that they can join."""
+    joined = Campaign.objects.filter(pk__in=access.own_places(actor).values("campaign"))
+    found = filter(None, [access.upcoming(actor.language), *joined.order_by("-starts_on")])
+    return list(dict.fromkeys(found))
 
 
 @register.filter

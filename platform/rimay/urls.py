@@ -2,6 +2,7 @@ from django.urls import include, path
 from django.views.i18n import set_language
 from drf_spectacular.views import SpectacularAPIView
 
+from community.access import public
 from rimay import admin, demo, views, web_app
 
 urlpatterns = [
@@ -12,9 +13,9 @@ urlpatterns = [
     path("offline/", web_app.offline, name="offline"),
     path("sw.js", web_app.service_worker, name="service_worker"),
     path("manifest.json", web_app.manifest, name="manifest"),
-    path("language/", set_language, name="set_language"),
+    path("language/", public(set_language), name="set_language"),
     path("demo/<slug:username>/", demo.become, name="become"),
-    path("api/schema/", SpectacularAPIView.as_view(), name="schema"),
+    path("api/schema/", public(SpectacularAPIView.as_view()), name="schema"),
     path("accounts/", include("allauth.account.urls")),
     path("admin/", admin.site.urls),
     path("", include("community.urls")),
@@ -22,4 +23,5 @@ urlpatterns = [
     path("", include("validation.urls")),
     path("", include("releases.urls")),
     path("", include("asr_worker.urls")),
+    path("", include("campaigns.urls")),
 ]

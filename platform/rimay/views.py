@@ -11,10 +11,11 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
 from asr_worker import work
+from campaigns.access import upcoming
 from community import caching
-from community.access import Actor, actor_of, page_for
-from community.models import Role
-from community.site import site_language
+from community.access import Actor, actor_of, page_for, public
+from community.models import Language, Role
+from community.site import address, language_of
 from jobs import queue
 from jobs.models import Job
 from recordings import spoken
@@ -27,18 +28,23 @@ def every_page(request: HttpRequest) -> dict[str, Any]:
     actor = actor_of(request) if user and user.is_authenticated else None
     return {
         "actor": actor,
-        "language": actor.language if actor else SimpleLazyObject(site_language),
+        "language": actor.language if actor else SimpleLazyObject(lambda: language_of(request)),
         "demo_people": demo.PEOPLE if settings.RIMAY_DEMO else {},
         "instructions": SimpleLazyObject(lambda: spoken.instructions_for(request)),
         "sends_email": settings.RIMAY_SENDS_EMAIL,
     }
 
 
+@public
 @require_safe
 def home(request: HttpRequest) -> HttpResponse:
-    language = site_language()
+    language = language_of(request)
     collected = caching.totals(f"collected-{language.code}", lambda: progress.collected(language))
-    return render(request, "home.html", collected)
+    codes = [settings.RIMAY_LANGUAGE, *settings.RIMAY_MORE_LANGUAGES]
+    others = Language.objects.filter(code__in=codes).exclude(pk=language.pk).order_by("name")
+    addresses = {each: address(settings.RIMAY_URL, each.code) for each in others}
+    context = {**collected, "other_languages": addresses, "campaign": upcoming(language)}
+    return render(request, "home.html", context)
 
 
 @page_for(Role.COORDINATOR)
@@ -58,6 +64,7 @@ def overview(request: HttpRequest, actor: Actor) -> HttpResponse:
 @require_POST
 @page_for(Role.COORDINATOR)
 def try_again(request: HttpRequest, actor: Actor) -> HttpResponse:
+    actor.require_site_lead()
     queue.retry_failed()
     work.try_now(work.current_model())
     messages.success(request, _("Trying again."))

@@ -12,7 +12,7 @@ from django.urls import reverse
 from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_safe
 
-from community.access import Actor, page_for
+from community.access import Actor, page_for, public
 from community.models import Role
 
 OFFLINE_PAGES = ("read", "answer", "listen", "add_speaker", "phone", "offline")
@@ -28,6 +28,7 @@ _ONLY_ONLINE = {
     "copy",
     "refresh",
     "print",
+    "choose",
 }
 
 
@@ -36,6 +37,7 @@ def phone(request: HttpRequest, actor: Actor) -> HttpResponse:
     return render(request, "phone/phone.html")
 
 
+@public
 @require_safe
 def offline(request: HttpRequest) -> HttpResponse:
     return render(request, "phone/offline.html")
@@ -49,6 +51,7 @@ def _offline_files() -> list[str]:
     return sorted(map(static, [*names, "icons.svg", "logo.svg", "band.svg"]))
 
 
+@public
 @cache_control(no_cache=True)
 @require_safe
 def service_worker(request: HttpRequest) -> HttpResponse:
@@ -59,6 +62,7 @@ def service_worker(request: HttpRequest) -> HttpResponse:
     return render(request, "phone/sw.js", lists, "text/javascript")
 
 
+@public
 @require_safe
 def manifest(request: HttpRequest) -> JsonResponse:
     icon = {"src": static("icon.png"), "sizes": "512x512", "type": "image/png"}

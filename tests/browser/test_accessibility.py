@@ -17,7 +17,9 @@ from community.models import Account
 from community.site import site_language
 from recordings import spoken
 from tests import factories as make, sounds
-from validation import reports
+from validation import proposals, reports
+from campaigns import certificates, vouchers
+from campaigns.models import Campaign, Certificate
 import io
 chief = Actor.of(Account.objects.get(username="coordinadora"), site_language())
 make.publishable(make.recording(of=make.prompt("Wasiyqa qucha patapin kashan.")))
@@ -31,6 +33,12 @@ reports.report_recording(make.validator(), make.recording().uuid, "private")
 for screen in ("read", spoken.CONSENT):
     spoken.replace(chief, io.BytesIO(sounds.encoded(sounds.voice())), screen=screen)
 build_release(site_language())
+campaign = Campaign.objects.get()
+make.participant(campaign, chief)
+certificates.issue(chief, campaign)
+Certificate.objects.filter(pk=1).update(token="sample")
+vouchers.issue(chief, campaign, (1, "reading"))
+proposals.propose(make.actor(), "sentence", "Musuq rimay.")
 """
 PUBLIC = [
     "/",
@@ -40,12 +48,18 @@ PUBLIC = [
     "/missing/",
     "/downloads/",
     "/benchmark/",
+    "/campaigns/1/",
+    "/verify/sample/",
 ]
 SIGNED_IN = [
     *("/consent/", "/consent/another/", "/phone/", "/offline/", "/me/", "/me/leave/", "/wording/"),
     *("/accounts/password/change/", "/accounts/email/", "/accounts/logout/", "/downloads/2/"),
     *(f"/manage/{each}" for each in ("", "prompts/", "spoken/", "people/", "reports/", "rules/")),
-    *("/manage/listeners/", "/write/answers/"),
+    *("/manage/listeners/", "/write/answers/", "/manage/prompts/1/", "/manage/log/"),
+    *("/propose/", "/proposals/", "/campaigns/1/join/", "/campaigns/1/me/", "/manage/campaigns/"),
+    *(f"/manage/campaigns/1/{each}" for each in ("", "people/?show=role", "people/1/", "roster/")),
+    *(f"/manage/campaigns/1/{each}/" for each in ("certificates", "vouchers", "report")),
+    *(f"/manage/campaigns/1/{each}/" for each in ("settings", "backers", "poster")),
     *(
         "/manage/spelling/",
         "/manage/spelling/?scope=anywhere&written=k&becomes=c",
@@ -120,6 +134,6 @@ def test_no_page_breaks_wcag_or_scrolls_sideways(site, phones):
             page.wait_for_load_state()
             problems += [f"{language} {name}: {each}" for each in axe.problems(page)]
             if folder := os.environ.get("RIMAY_SCREENSHOTS"):
-                picture = f"{language}-{name.strip('/').replace('/', '-')}.png"
+                picture = f"{language}-{name.strip('/').replace('/', '-')[:40]}.png"
                 page.screenshot(path=Path(folder, picture), full_page=True)
     assert not problems, "\n".join(problems)

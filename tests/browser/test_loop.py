@@ -50,7 +50,8 @@ def test_real_speech_goes_from_the_microphone_to_the_downloaded_archive(site, ph
     for kind, text in [("Sentences", transcript(READ)), ("Questions", "¿Pitaq ñañayki?")]:
         chief.get_by_label(kind).check()
         chief.get_by_label("Type or paste").fill(text)
-        press(chief, "Add prompts")
+        press(chief, "See a preview")
+        press(chief, "Add 1 new line")
         expect(chief.get_by_role("status")).to_contain_text("Added: 1")
     phones.picture(chief, "prompts")
     chief.get_by_role("link", name="Rules").click()

@@ -5,10 +5,12 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from community.site import site_language
+from recordings import prompt_editing
 from recordings.models import Kind, Prompt
 from recordings.prompt_import import import_prompts
 from tests import factories as make
 from tests.data import shared
+from validation import reports
 
 pytestmark = pytest.mark.django_db
 
@@ -36,12 +38,32 @@ def test_the_page_loads_good_lines_and_names_the_faulty_ones(client_of):
         "a.txt", f"¿Ñañayki t’antata <b>munanchu</b>?\n...\n{'a' * 501}".encode()
     )
     form = {"kind": "question", "file": file, "source": "Ayllu"}
-    page = client_of(make.coordinator()).post("/manage/prompts/", form, format="multipart").text
+    client = client_of(make.coordinator())
+    page = client.post("/manage/prompts/", form, format="multipart").text
+    assert not Prompt.objects.exists()
+    client.post(re.search(r'action="(\S+/load/\d+/)"', page)[1])
     stored = Prompt.objects.get()
     assert (stored.text, stored.source) == ("¿Ñañayki t'antata <b>munanchu</b>?", "Ayllu")
-    assert "Line 2: It has no words." in page
-    assert "Line 3: It is longer than 500 characters." in page
+    assert re.search("Line 2<.*It has no words", page)
+    assert re.search("Line 3<.*It is longer than 500 characters", page)
     assert "&lt;b&gt;munanchu" in page
+
+
+def test_a_correction_leaves_the_text_that_was_read_even_on_a_phone_with_no_signal(client_of):
+    chief, reader, old = make.coordinator(), make.actor(), make.prompt("Huq wasi.", split="test")
+    before = make.recording(of=old)
+    reports.report_prompt(reader, old, make.speaker(reader), "grammar-or-spelling")
+    new = prompt_editing.correct(chief, old.pk, "Huk wasi.", "Wasi")
+    old.refresh_from_db()
+    assert [each.prompt_text for each in (before, make.recording(of=old))] == ["Huq wasi."] * 2
+    assert (offered(client_of, reader), new.split) == ([new.pk], "test")
+    assert not reports.open_reports(chief.language)
+    assert prompt_editing.correct(chief, new.pk, "¡Huk wasi!", "") == new
+    again = import_prompts(chief.language, b"Huq wasi\nhuk wasi\nKimsa\nkimsa!", "a", "sentence")
+    notes = ["It is here already, and retired.", "It is here already.", "It repeats line 3."]
+    assert [each.note for each in again.duplicates] == notes
+    prompt_editing.set_retired(chief, new.pk, True)
+    assert new.pk not in offered(client_of, reader)
 
 
 def test_the_least_recorded_come_first(client_of):

@@ -91,7 +91,7 @@ def test_a_sentence_that_differs_only_by_a_rule_is_no_new_prompt(add):
     add(HUK)
     content = b"Huk wasi\nhuq alqu\nHuk alqu!"
     outcome = import_prompts(site_language(), content, "a.txt", Kind.SENTENCE)
-    assert (outcome.added, outcome.known) == (1, 2)
+    assert (len(outcome.new), len(outcome.duplicates)) == (1, 2)
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from django.template.loader import render_to_string
 from asr_worker.evaluation.comparison import Trial, compare
 from asr_worker.evaluation.results import FORMAT
 from asr_worker.training.examples import for_testing
-from community.site import SiteCommand, site_language
+from community.site import SiteCommand
 from speech import archives
 from speech.corpus import corpus_name
 from speech.errors import InputError
@@ -48,7 +48,7 @@ class Command(SiteCommand):
             raise InputError("name a corpus to test on")
         if output:
             output.mkdir(parents=True, exist_ok=True)
-        convention, trials = site_language().convention(), []
+        convention, trials = self.language.convention(), []
         with ExitStack() as stack:
             for source, is_out_of_domain in given.items():
                 examples = for_testing(stack.enter_context(archives.unpacked(source)), convention)

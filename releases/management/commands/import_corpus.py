@@ -6,7 +6,7 @@ from typing import Any
 
 from tqdm import tqdm
 
-from community.site import SiteCommand, site_language
+from community.site import SiteCommand
 from recordings.models import Kind
 from releases.importing.entries import Problem
 from releases.importing.loading import import_corpus
@@ -42,7 +42,7 @@ class Command(SiteCommand):
         with tqdm(unit=" clips", disable=None) as bar:
             for path in (each for given in paths for each in _corpora(given)):
                 counts += import_corpus(
-                    site_language(), path, redistributable, kind, _report, bar.update
+                    self.language, path, redistributable, kind, _report, bar.update
                 )
         self.stdout.write(
             f"Added {counts[Kind.SENTENCE]} read clips and {counts[Kind.QUESTION]} answers;"

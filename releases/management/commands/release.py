@@ -3,7 +3,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from community.site import SiteCommand, site_language
+from community.site import SiteCommand
 from releases import publishing
 from releases.building import build_release
 
@@ -21,7 +21,7 @@ class Command(SiteCommand):
         parser.add_argument("--output", type=Path, help="also copy its files to this folder")
 
     def handle(self, *args: Any, output: Path | None, **options: Any) -> None:
-        language = site_language()
+        language = self.language
         release, is_new = build_release(language)
         if release is None:
             self.stdout.write("Nothing can be published yet.")

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db.models import Q
 
-from community.site import SiteCommand, site_language
+from community.site import SiteCommand
 from recordings.deletion import delete_recordings
 from recordings.models import FIRST_PUBLIC_NUMBER, Recording
 from speech import corpus, tables
@@ -34,7 +34,7 @@ class Command(SiteCommand):
         ]
         candidates = Recording.objects.filter(
             Q(pk__in=numbers) | Q(imported_name__in=wanted) | Q(speaker__client_id__in=wanted),
-            language=site_language(),
+            language=self.language,
         ).select_related("language", "source", "speaker")
         found_recordings = [
             each

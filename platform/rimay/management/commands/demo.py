@@ -11,7 +11,8 @@ from django.core.management import BaseCommand
 from rimay.supervisor import listening, supervise
 
 # What points at a real site's data or people.
-_NOT_INHERITED = {"DATABASE_URL", "REDIS_URL", "EMAIL_URL", "RIMAY_SECRET_KEY", "RIMAY_LANGUAGE"}
+_NOT_INHERITED = {"DATABASE_URL", "REDIS_URL", "EMAIL_URL", "RIMAY_SECRET_KEY"}
+_NOT_INHERITED |= {"RIMAY_LANGUAGE", "RIMAY_MORE_LANGUAGES"}
 
 
 class Command(BaseCommand):

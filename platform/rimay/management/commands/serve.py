@@ -7,7 +7,7 @@ from django.urls import reverse
 from filelock import FileLock, Timeout
 
 from community import setup
-from community.site import SiteCommand, site_language
+from community.site import SiteCommand, address, site_language
 from rimay.startup import prepare_to_serve
 from rimay.supervisor import listening, supervise
 from speech.errors import InputError
@@ -30,9 +30,11 @@ class Command(SiteCommand):
             url = settings.RIMAY_URL or own_url
             prepare_to_serve()
             self.stdout.write(f"Rimay is at {url}/ and keeps its data in {settings.RIMAY_DATA}")
-            if token := setup.issue_token(site_language()):
-                link = url + reverse("setup", args=[token])
-                self.stdout.write(f"Create the coordinator with this one-time link:\n  {link}")
+            for code in [settings.RIMAY_LANGUAGE, *settings.RIMAY_MORE_LANGUAGES]:
+                if token := setup.issue_token(site_language(code)):
+                    link = address(url, code) + reverse("setup", args=[token])
+                    self.stdout.write(f"Create the coordinator of {code} with this one-time link:")
+                    self.stdout.write(f"  {link}")
             self.stdout.write("Press Ctrl-C to stop.")
             self.stdout.flush()
             supervise(listener, os.environ | {"RIMAY_URL": url})

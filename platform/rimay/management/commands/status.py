@@ -2,7 +2,7 @@ import json
 from argparse import ArgumentParser
 from typing import Any
 
-from community.site import SiteCommand, site_language
+from community.site import SiteCommand
 from rimay.progress import status
 
 
@@ -13,7 +13,7 @@ class Command(SiteCommand):
         parser.add_argument("--json", action="store_true", dest="as_json")
 
     def handle(self, *args: Any, as_json: bool, **options: Any) -> None:
-        figures = status(site_language())
+        figures = status(self.language)
         if as_json:
             self.stdout.write(json.dumps(figures))
         else:

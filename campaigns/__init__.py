@@ -1,0 +1,1 @@
+"""Campaigns: goals, participants, dashboards, certificates and vouchers."""
