@@ -42,7 +42,7 @@ def campaign_page(role: Role) -> Callable[[View], View]:
 
     def decorate(view: View) -> View:
         def within(
-            request: HttpRequest, actor: Actor, campaign: int, **more: Any
+            request: HttpRequest, actor: Actor, /, campaign: int, **more: Any
         ) -> HttpResponseBase:
             found = get_object_or_404(of_language(actor.language), pk=campaign)
             with timezone.override(found.zone):

@@ -121,10 +121,10 @@ def _frame(page: Canvas, campaign: Campaign) -> None:
     _write(page, titles, (_MIDDLE, 478, 700, 58), 46, _RED)
     _write(page, thanks, (_MIDDLE, 416, 700, 24), 18, _SOFT, ITALIC)
     _write(page, texts.dates(campaign), (_MIDDLE, 192, 500, 18), 13, _SOFT)
-    note = _("Sample data") if campaign.is_sample else ""
+    notes = [_("Sample data")] if campaign.is_sample else []
     if texts.unreviewed(campaign):
-        note += " " + _("A computer wrote this Quechua. It awaits a speaker's review.")
-    _write(page, note, (_MIDDLE, 64, 500, 11), 8, _SOFT)
+        notes.append(_("A computer wrote this Quechua. It awaits a speaker's review."))
+    _write(page, " · ".join(notes), (_MIDDLE, 64, 500, 11), 8, _SOFT)
 
 
 def _code(page: Canvas, url: str, left: float, top: float, size: float) -> None:

@@ -1,4 +1,6 @@
-"""What a certificate says, in the active language."""
+"""What a certificate or a poster says, in the active language."""
+
+from collections.abc import Collection
 
 from django.utils.formats import date_format
 from django.utils.translation import gettext as _
@@ -15,6 +17,8 @@ _GOALS: dict[str, str] = {
     Skill.LISTENING: gettext_noop("Clips checked: %(number)d"),
     Skill.WRITING: gettext_noop("Minutes written down: %(number)d"),
 }
+_CERTIFICATE = (_TITLE, _GIVEN, _BODY, *_GOALS.values())
+POSTER = ("Give your voice to your language", "Point your phone's camera here to join.")
 
 
 def goal(skill: str, number: int) -> str:
@@ -38,8 +42,8 @@ def languages(campaign: Campaign) -> list[str]:
     return [wording.CODE, "es"] if campaign.language.code == wording.CODE else ["es"]
 
 
-def unreviewed(campaign: Campaign) -> list[str]:
+def unreviewed(campaign: Campaign, originals: Collection[str] = _CERTIFICATE) -> list[str]:
     """Return the originals whose Quechua is still a model's."""
     if wording.CODE not in languages(campaign):
         return []
-    return sorted({_TITLE, _GIVEN, _BODY, *_GOALS.values()} - wording.approved().keys())
+    return sorted(set(originals) - wording.approved().keys())

@@ -16,7 +16,7 @@ from speech.spelling import folded
 
 _AGES_SOUGHT = [*Age][1:7]
 _LEAST_OF_AGE, _LEAST_OF_GENDER, _MOST_OF_PLACE, _MOST_UNSTATED = 0.05, 0.35, 0.5, 0.3
-_LEAST_OF_LETTER, _BARS = 200, 10
+_LEAST_OF_LETTER, _BARS = 0.002, 9
 
 
 @dataclass(frozen=True)
@@ -108,7 +108,8 @@ def _letters(campaign: Campaign, read: dict[int, list[str]], offered: list[str])
     unheard = [each for each in letters if not counts[each]]
     written = convention.count_letters(" ".join(offered)) if unheard else counts
     absent = [each for each in unheard if not written[each]]
-    rare = [e for e in letters if e not in absent and read and counts[e] < _LEAST_OF_LETTER]
+    least = _LEAST_OF_LETTER * sum(counts[each] for each in letters)
+    rare = [e for e in letters if e not in absent and counts[e] < least]
     gaps = _naming(_("No sentence has these letters: %(names)s. Add some that do."), absent)
     gaps += _naming(_("These letters have seldom been read: %(names)s."), rare)
     return Facet(_("Letters read"), [(each, counts[each]) for each in letters], gaps, False)

@@ -15,8 +15,9 @@ from community.models import Account
 from community.previews import Preview, Remark, flaw, unreadable
 from community.refusals import RefusedError
 from speech.errors import InputError
-from speech.roster_lists import Entry, read_roster
+from speech.roster_lists import HEADINGS, Entry, read_roster
 from speech.spelling import folded
+from speech.tables import unused_columns
 
 MOST_PEOPLE = 10_000
 _LONGEST_NAME = 150
@@ -69,30 +70,39 @@ def _reach(contact: str) -> set[str]:
     return {part if "@" in part else re.sub(r"\D", "", part)[-9:] for part in parts} - {""}
 
 
-def read(campaign: Campaign, content: bytes, name: str) -> Batch:
+class _Known:
     """Two rows with one name are one person, unless their contacts or accounts tell them apart."""
-    batch, entries = Batch([], Preview([], [], [])), _entries(content, name)
+
+    def __init__(self) -> None:
+        self.namesakes: defaultdict[str, list[tuple[bool, set[str], str]]] = defaultdict(list)
+        self.accounts: dict[int | None, str] = {}
+
+    def _alike(self, person: Participant) -> list[tuple[bool, set[str], str]]:
+        return self.namesakes[" ".join(sorted(folded(person.name).split()))]
+
+    def add(self, person: Participant, note: str) -> None:
+        self._alike(person).append((bool(person.account_id), _reach(person.contact), note))
+        if person.account_id:
+            self.accounts[person.account_id] = note
+
+    def repeat(self, person: Participant) -> str:
+        """Return the note of the earlier one, if there is one."""
+        own = _reach(person.contact)
+        for has_account, theirs, note in self._alike(person):
+            may_be_same = not (own and theirs and own.isdisjoint(theirs))
+            if may_be_same and not (has_account and person.account_id):
+                return note
+        return self.accounts.get(person.account_id, "")
+
+
+def read(campaign: Campaign, content: bytes, name: str) -> Batch:
+    entries = _entries(content, name)
+    batch = Batch([], Preview([], [], [], unused_columns([e.row for e in entries], HEADINGS)))
     members = Account.objects.filter(memberships__language=campaign.language)
     accounts = dict(members.values_list("username", "pk"))
-    namesakes: defaultdict[str, list[tuple[Participant, str]]] = defaultdict(list)
-    joined: dict[int | None, str] = {}
-
-    def remember(person: Participant, note: str) -> None:
-        namesakes[" ".join(sorted(folded(person.name).split()))].append((person, note))
-        joined[person.account_id or 0] = note
-
-    def repeat(person: Participant) -> str:
-        own = _reach(person.contact)
-        for other, note in namesakes[" ".join(sorted(folded(person.name).split()))]:
-            theirs = _reach(other.contact)
-            if not (person.account_id and other.account_id) and (
-                own & theirs or not own or not theirs
-            ):
-                return note
-        return joined.get(person.account_id, "")
-
+    known = _Known()
     for person in campaign.participants.all():
-        remember(person, _("It is here already."))
+        known.add(person, _("It is here already."))
     for entry in entries:
         person = Participant(
             campaign=campaign,
@@ -110,10 +120,10 @@ def read(campaign: Campaign, content: bytes, name: str) -> Batch:
             problem = _("“%(text)s” names none of this campaign's skills.") % {"text": entry.skills}
         if problem:
             batch.preview.problems.append(Remark(entry.row.line, entry.name, problem))
-        elif note := repeat(person):
+        elif note := known.repeat(person):
             batch.preview.duplicates.append(Remark(entry.row.line, entry.name, note))
         else:
-            remember(person, _("It repeats line %(line)d.") % {"line": entry.row.line})
+            known.add(person, _("It repeats line %(line)d.") % {"line": entry.row.line})
             said = [entry.user, entry.contact, *(str(each.label) for each in person.skills)]
             batch.preview.new.append(
                 Remark(entry.row.line, entry.name, " · ".join(filter(None, said)))

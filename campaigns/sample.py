@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from campaigns.models import Campaign, Participant, Skill
 from community import cards
-from community.models import Age, Gender, Language, Speaker
+from community.models import Age, Gender, Language, Role, Speaker
 from recordings.models import Kind, Prompt, Recording, Segment
 from validation.models import Vote
 
@@ -53,7 +53,7 @@ def _speakers(campaign: Campaign, people: int, chance: random.Random) -> list[Sp
             campaign=campaign,
             account=account,
             name=name,
-            skills=[Skill.READING, Skill.SPEAKING, *[Skill.LISTENING] * (rank < people / 20)],
+            skills=[Skill.READING, Skill.SPEAKING, *[Skill.LISTENING] * (rank < people // 20)],
             state="confirmed" if rank < _CONFIRMED * people else "registered",
             is_listed=chance.random() < 0.4,
             joined_at=campaign.opens_at,
@@ -117,6 +117,7 @@ def simulate(language: Language, people: int, recordings: int) -> Campaign:
         for each in Recording.objects.bulk_create(made)
     )
     listeners = [each.account for each in speakers[: max(people // 20, 2)]]
+    language.memberships.filter(account__in=listeners).update(role=Role.VALIDATOR)
     Vote.objects.bulk_create(
         Vote(
             segment=each, voter=voter, yes=bool(each.up_votes), created_at=each.recording.created_at

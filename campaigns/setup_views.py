@@ -11,7 +11,7 @@ from campaigns import access, certificate_texts, planning
 from campaigns.access import campaign_page
 from campaigns.forms import BackerForm, CampaignForm
 from campaigns.models import Backer, Campaign
-from community import qr
+from community import qr, wording
 from community.access import Actor, page_for
 from community.models import Role
 from community.refusals import shown_in
@@ -69,11 +69,13 @@ def remove_backer(
 
 @campaign_page(Role.COORDINATOR)
 def poster(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpResponse:
+    wording.apply_corrections()
     url = request.build_absolute_uri(reverse("campaign", args=[campaign.pk]))
     context = {
         "campaign": campaign,
         "url": url,
         "qr": qr.svg(url),
         "codes": certificate_texts.languages(campaign),
+        "awaits_review": certificate_texts.unreviewed(campaign, certificate_texts.POSTER),
     }
     return render(request, "campaigns/poster.html", context)

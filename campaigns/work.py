@@ -74,16 +74,16 @@ def _add_votes(found: dict[int, Work], campaign: Campaign, only: Q) -> None:
     """A vote is accepted once its clip is decided that way."""
     votes = Vote.objects.filter(only, _belonging(campaign), is_counted=True)
     refused = _on_segments(verdict=Verdict.REJECTED) | _removed(campaign)
-    undecided = _on_segments(verdict=Verdict.OPEN)
-    agrees = Q(yes=True) & ~refused & ~undecided | Q(yes=False) & refused
-    for voter, done, waiting, last in votes.values_list("voter").annotate(
-        done=Count("pk", filter=agrees),
-        waiting=Count("pk", filter=undecided & ~refused),
-        last=Max("created_at"),
-    ):
-        work = found.setdefault(voter, Work())
-        work.done[Skill.LISTENING], work.waiting[Skill.LISTENING] = done, waiting
-        work.saw(last)
+    unaccepted = _on_segments(verdict__in=[Verdict.OPEN, Verdict.REJECTED]) | _removed(campaign)
+    agrees = Q(yes=True) & ~unaccepted | Q(yes=False) & refused
+    by_voter = votes.values_list("voter")
+    totals = by_voter.annotate(done=Count("pk", filter=agrees), last=Max("created_at"))
+    for voter, done, last in totals:
+        found.setdefault(voter, Work()).done[Skill.LISTENING] = done
+        found[voter].saw(last)
+    undecided = by_voter.filter(_on_segments(verdict=Verdict.OPEN), ~_removed(campaign))
+    for voter, waiting in undecided.annotate(Count("pk")):
+        found.setdefault(voter, Work()).waiting[Skill.LISTENING] = waiting
 
 
 def _texts(campaign: Campaign) -> QuerySet[Transcript]:

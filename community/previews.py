@@ -1,7 +1,7 @@
 """A list that a coordinator types or chooses, held between its preview and its loading."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
@@ -39,6 +39,7 @@ class Preview:
     new: list[Remark]
     duplicates: list[Remark]
     problems: list[Remark]
+    unused_columns: Sequence[str] = ()
 
     @property
     def summary(self) -> str:

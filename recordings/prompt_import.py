@@ -12,9 +12,9 @@ from community.refusals import RefusedError
 from recordings.models import Kind, Prompt
 from speech import spelling
 from speech.errors import InputError
-from speech.prompt_lists import read_prompts
+from speech.prompt_lists import HEADINGS, read_prompts
 from speech.split_plans import reserve
-from speech.tables import Row
+from speech.tables import Row, unused_columns
 
 # Slow readers say about ten letters a second, and a read clip lasts at most 30 s.
 LONGEST_TEXT: dict[str, int] = {Kind.SENTENCE: 250, Kind.QUESTION: 500}
@@ -60,7 +60,7 @@ def of_rows(
     language: Language, rows: list[Row], kind: str, source: str = "", domain: str = ""
 ) -> Batch:
     """Sort rows and store nothing. `source` and `domain` are for rows that state none."""
-    batch = Batch(language, kind, {}, Preview([], [], []))
+    batch = Batch(language, kind, {}, Preview([], [], [], unused_columns(rows, HEADINGS)))
     first_spelling = _first_spellings(language, kind)
     listed = Prompt.objects.filter(language=language, kind=kind, is_listed=True)
     notes = {False: _("It is here already."), True: _("It is here already, and retired.")}

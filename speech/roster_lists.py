@@ -31,7 +31,10 @@ HEADINGS: tables.Headings = {
         *("tareas", "tarea", "actividades", "actividad"),
     ],
 }
-_TOTAL = re.compile(r"(sub ?)?total(es)?\b")
+# Titles and totals.
+_NO_NAME = re.compile(
+    r"((sub ?)?total(es)?|list|lista|listado|roster|padron|relacion|nomina|inscritos|nombres?)\b"
+)
 
 
 @dataclass(frozen=True)
@@ -59,4 +62,4 @@ def read_roster(content: bytes, name: str) -> list[Entry]:
     except tables.NoHeaderError:
         rows = one_column(content, name, "name")
     filled = (row for row in rows if any(row.cells.values()))
-    return [_entry(row) for row in filled if not _TOTAL.match(folded(row["name"]))]
+    return [_entry(row) for row in filled if not _NO_NAME.match(folded(row["name"]))]

@@ -23,7 +23,7 @@ Headings = Mapping[str, Sequence[str]]
 Line = tuple[int, list[str]]
 
 _SEPARATORS = "\t;,|"
-_LINES_ABOVE_HEADER = 30
+_LINES_ABOVE_HEADER, _TITLE_LINES = 30, 6
 _LONGEST_QUOTED_LINES = 100
 
 
@@ -122,6 +122,14 @@ def _positions(cells: Sequence[str], headings: Headings) -> dict[str, int]:
     }
 
 
+def unused_columns(rows: Sequence[Row], headings: Headings) -> list[str]:
+    unused: dict[str, None] = {}
+    for header in dict.fromkeys(tuple(row.header) for row in rows):
+        used = _positions(header, headings).values()
+        unused |= {cell: None for at, cell in enumerate(header) if at not in used and cell.strip()}
+    return list(unused)
+
+
 def _rows(header: list[str], body: Iterable[Line], headings: Headings) -> Iterator[Row]:
     positions = _positions(header, headings)
     for number, cells in body:
@@ -135,6 +143,16 @@ def _rows(header: list[str], body: Iterable[Line], headings: Headings) -> Iterat
         )
 
 
+def _past_title(headers: Iterator[tuple[int, list[str]]]) -> tuple[int, list[str]] | None:
+    """A title such as "Sentences" passes for a header, unless a fuller one comes soon after."""
+    first = next(headers, None)
+    if first and sum(map(bool, map(str.strip, first[1]))) == 1:
+        second = next(headers, None)
+        if second and second[0] - first[0] <= _TITLE_LINES and any(map(str.strip, second[1][1:])):
+            return second
+    return first
+
+
 def parse_table(
     content: bytes, name: str, headings: Headings, required: Sequence[str]
 ) -> Iterator[Row]:
@@ -146,9 +164,9 @@ def parse_table(
     if Path(name).suffix.lower() in SPREADSHEET_ENDINGS:
         found = []
         for sheet in spreadsheet_sheets(content, name):
-            above = (at for at, (_, cells) in enumerate(sheet) if is_header(cells))
-            if (at := next(above, None)) is not None:
-                found.append(_rows(sheet[at][1], sheet[at + 1 :], headings))
+            above = ((at, cells) for at, (_, cells) in enumerate(sheet) if is_header(cells))
+            if header := _past_title(above):
+                found.append(_rows(header[1], sheet[header[0] + 1 :], headings))
         if found:
             return (row for rows in found for row in rows)
         raise NoHeaderError(name, required)
@@ -156,13 +174,16 @@ def parse_table(
     lines = text_lines(content, name)
     # With one column there is no separator to see, and only a CSV file would quote its commas.
     separators = ",\t;|" if Path(name).suffix.lower() == ".csv" else _SEPARATORS
+    headers, separator_at = {}, {}
     for at in islice(range(len(lines)), _LINES_ABOVE_HEADER):
         splits = {each: next(split_lines(lines, each, at))[1] for each in separators}
         if fitting := [each for each, cells in splits.items() if is_header(cells)]:
-            separator = max(fitting, key=lambda each: len(splits[each]))
-            header = splits[separator]
-            return _rows(header, split_lines(lines, separator, at + 1, len(header)), headings)
-    raise NoHeaderError(name, required)
+            separator_at[at] = max(fitting, key=lambda each: len(splits[each]))
+            headers[at] = splits[separator_at[at]]
+    if (header := _past_title(iter(headers.items()))) is None:
+        raise NoHeaderError(name, required)
+    at, cells = header
+    return _rows(cells, split_lines(lines, separator_at[at], at + 1, len(cells)), headings)
 
 
 def read_file(path: Path, largest: int = LARGEST_FILE) -> bytes:

@@ -57,7 +57,7 @@ SIGNED_IN = [
     *(f"/manage/{each}" for each in ("", "prompts/", "spoken/", "people/", "reports/", "rules/")),
     *("/manage/listeners/", "/write/answers/", "/manage/prompts/1/", "/manage/log/"),
     *("/propose/", "/proposals/", "/campaigns/1/join/", "/campaigns/1/me/", "/manage/campaigns/"),
-    *(f"/manage/campaigns/1/{each}" for each in ("", "people/?show=role", "people/1/", "roster/")),
+    *(f"/manage/campaigns/1/{each}" for each in ("", "people/?q=00", "people/1/", "roster/")),
     *(f"/manage/campaigns/1/{each}/" for each in ("certificates", "vouchers", "report")),
     *(f"/manage/campaigns/1/{each}/" for each in ("settings", "backers", "poster")),
     *(

@@ -25,12 +25,12 @@ def spreadsheet(*rows):
 VARIANTS = {
     "clean.csv": CLEAN.encode(),
     "windows.csv": (
-        "Inscritos;;;\r\n\r\nNº;NOMBRES Y APELLIDOS;Celular;Tareas\r\n"
+        "Participantes;;;\r\n\r\nNº;NOMBRES Y APELLIDOS;Celular;Tareas\r\n"
         "1; Ñusta  Runa Runa ;951000001;Lectura\r\n;;;\r\n"
         "2;T´ika Rimaq;951000002;Escuchar, transcribir\r\n3;;;\r\n;Total: 2;;\r\n"
     ).encode("cp1252"),
     "parts.xlsx": spreadsheet(
-        ["Padrón"],
+        ["Voluntarios"],
         ["Apellido paterno", "Apellido materno", "Nombres", "Teléfono", "Habilidades"],
         ["Runa", "Runa", "Ñusta", 951000001, "leer"],
         ["Rimaq", None, "T’ika", 951000002, "uyariy / qillqay"],
@@ -47,6 +47,13 @@ def test_a_roster_as_people_save_it_gives_the_same_people(name):
         ("T'ika Rimaq", "951000002", ["listening", "writing"]),
     ]
     assert batch.preview.problems == batch.preview.duplicates == []
+
+
+def test_a_plain_list_loses_its_title_and_numbers_and_an_unused_column_is_named():
+    batch = rosters.read(campaign := make.campaign(), b"Lista 2027\n\n1. Huk\n2) Iskay", "a.txt")
+    assert [each.name for each in batch.people] == ["Huk", "Iskay"]
+    batch = rosters.read(campaign, b"Nombre,Sus apellidos\nHuk,Runa", "a.csv")
+    assert batch.preview.unused_columns == ["Sus apellidos"]
 
 
 def test_columns_with_no_header_are_not_guessed():
