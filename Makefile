@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run demo test lint messages install
+.PHONY: run demo test test-postgres lint messages install
 
 run: install
 	$(BIN)/rimay serve $(ARGS)
@@ -11,8 +11,11 @@ demo: install
 
 install: .venv/installed
 
-test: .venv/installed-dev .venv/axe
+test: .venv/installed-dev .venv/axe .venv/servers
 	$(BIN)/pytest --numprocesses 3 --dist worksteal $(ARGS)
+
+test-postgres: .venv/installed-dev .venv/servers
+	$(BIN)/python -m tests.stack $(BIN)/pytest --numprocesses 2 --dist worksteal -m database $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -28,6 +31,10 @@ messages: .venv/installed-dev
 # Without npm, the accessibility tests skip.
 .venv/axe: | $(BIN)/pip
 	-npm install --silent --no-save --no-audit --no-fund --prefix $@ axe-core@4.14.1
+
+# Without micromamba, the tests of production skip unless these are on PATH.
+.venv/servers: | $(BIN)/pip
+	-micromamba create --quiet --yes --prefix $(CURDIR)/$@ --channel conda-forge postgresql=18 redis-server=8 seaweedfs=4.18 docker-compose
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Rimay needs Python 3.11 or newer: try make PYTHON=python3.12")'

@@ -1,11 +1,12 @@
 """Write silver transcripts."""
 
+import io
 import time
 from collections.abc import Iterator
 from dataclasses import asdict, replace
-from functools import partial
-from pathlib import Path
+from functools import lru_cache, partial
 
+from django.core.files.storage import default_storage
 from django.db import transaction
 
 from asr_worker import held_model, misreadings, work
@@ -14,6 +15,7 @@ from asr_worker.engine.sources import public_name
 from asr_worker.engine.words import Word, sentence
 from asr_worker.models import DraftingModel
 from asr_worker.pace import Meter
+from jobs.outages import is_outage
 from jobs.queue import Claims, claiming
 from recordings.models import Segment
 from speech.audio import decode_span
@@ -35,8 +37,16 @@ def _if_waiting(model: DraftingModel, segment_id: int) -> Segment | None:
     return work.waiting(model).filter(pk=segment_id).select_related("recording").first()
 
 
+@lru_cache(maxsize=1)
+def _mp3(name: str) -> bytes:
+    """The segments of a long answer come one after another."""
+    with default_storage.open(name) as file:
+        return bytes(file.read())
+
+
 def _sound(segment: Segment) -> Sound:
-    return partial(decode_span, Path(segment.recording.mp3.path), segment.start_ms, segment.end_ms)
+    mp3 = io.BytesIO(_mp3(str(segment.recording.mp3)))
+    return partial(decode_span, mp3, segment.start_ms, segment.end_ms)
 
 
 def _store(model: DraftingModel, segment: Segment, heard: list[Word]) -> None:
@@ -66,10 +76,17 @@ def _claimed(model: DraftingModel, claims: Claims) -> Iterator[tuple[Segment, So
             return
         look_again = time.monotonic() + _LOOK_AGAIN_SECONDS
         for segment_id in filter(claims.take, urgent):
-            if segment := _if_waiting(model, segment_id):
-                yield segment, _sound(segment)
-            else:
+            if (segment := _if_waiting(model, segment_id)) is None:
                 claims.finish(segment_id)
+                continue
+            try:
+                sound = _sound(segment)
+            except Exception as error:
+                claims.fail(segment_id, error)
+                if is_outage(error):
+                    return
+            else:
+                yield segment, sound
             if time.monotonic() > look_again:
                 break
 

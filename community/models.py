@@ -92,6 +92,17 @@ class Account(AbstractUser):
         return super().get_session_auth_hash() + self.card[:16]
 
 
+class Token(models.Model):
+    account = models.ForeignKey(Account, models.CASCADE, related_name="tokens")
+    name = models.CharField(max_length=60)
+    digest = models.CharField(max_length=64, unique=True)
+    stamp = models.CharField(max_length=64, help_text="Of the password and card that it ends with.")
+    used_at = models.DateTimeField(null=True, blank=True)
+
+    def __str__(self) -> str:
+        return self.name
+
+
 class Role(models.IntegerChoices):
     """Each role can do all that the ones before it can."""
 
@@ -190,6 +201,7 @@ class Consent(models.Model):
     version = models.PositiveSmallIntegerField()
     shown_in = models.CharField(max_length=12, help_text="The language of the text that was shown.")
     given_at = models.DateTimeField(default=timezone.now)
+    received_at = models.DateTimeField(default=timezone.now)
     witness = models.ForeignKey(Account, models.SET_NULL, null=True, blank=True)
     guardian = models.CharField(max_length=150, blank=True)
     spoken = models.BinaryField(

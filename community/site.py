@@ -8,9 +8,9 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from django.http import HttpRequest
 from django.utils import translation
-from filelock import FileLock
 
 from community.models import Language
+from jobs.locks import alone
 
 _KNOWN = {
     "qxp": {
@@ -40,7 +40,7 @@ def address(site_url: str, code: str) -> str:
 
 def prepare_site() -> None:
     """Create the database, or bring it up to date."""
-    with FileLock(settings.RIMAY_DATA / "migrate.lock"):
+    with alone("migrate"):
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", interactive=False, verbosity=0)

@@ -20,12 +20,13 @@ from community import consent
 from community.access import Actor
 from community.api import MP3, ActorView, AnyAccept, ErrorSerializer, checked
 from community.forms import ConsentForm
-from community.models import Account, Age, Gender, Role, Speaker
+from community.limits import require_quota
+from community.models import Account, Age, Consent, Gender, Role, Speaker
 from speech import takes
 from speech.errors import InputError
 from speech.spelling import tidy
 
-_LONGEST_SPOKEN_MS = 10 * 60_000
+_LONGEST_SPOKEN_MS, _SPEAKERS_A_DAY = 10 * 60_000, 300
 
 
 class SpeakerSerializer(serializers.ModelSerializer):
@@ -89,6 +90,9 @@ class GiveConsent(ActorView):
         form = ConsentForm(sent, instance=self._speaker(speaker, sent["is_own"]))
         if not form.is_valid():
             raise serializers.ValidationError(dict(form.errors))
+        if form.instance.pk is None:
+            witnessed = Consent.objects.filter(witness=self.actor.account)
+            require_quota(self.actor, witnessed, "received_at", _SPEAKERS_A_DAY)
         consent.give_consent(
             form.instance,
             self.actor.account,

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from community import card_views, speaker_api, views, wording_views
+from community import card_views, speaker_api, token_views, views, wording_views
 from community.access import public
 
 urlpatterns = [
@@ -9,6 +9,8 @@ urlpatterns = [
     path("consent/another/", views.consent, {"is_new": True}, name="add_speaker"),
     path("consent/<uuid:speaker>/", views.consent, name="consent"),
     path("me/speakers/<uuid:speaker>/", views.edit_speaker, name="speaker"),
+    path("me/tokens/", token_views.page, name="tokens"),
+    path("me/tokens/<int:key>/remove/", token_views.remove, name="remove_token"),
     path("manage/people/", views.people, name="people"),
     path("manage/people/<int:account>/role/<int:role>/", views.change_role, name="role"),
     path("manage/people/cards/", card_views.print_cards, name="cards"),

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -9,11 +10,12 @@ from datetime import timedelta
 
 from celery import current_app
 from django.db import DatabaseError, connection, transaction
-from django.db.models import Count, QuerySet
+from django.db.models import Count, F, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from jobs.models import Job
+from jobs.outages import is_outage
 
 logger = logging.getLogger(__name__)
 
@@ -23,7 +25,7 @@ LEASE = timedelta(seconds=45)
 DELIVERY = timedelta(minutes=2)
 FIRST_RETRY = timedelta(seconds=20)
 KEPT_WHEN_DONE = timedelta(days=3)
-_RESENT_PER_SWEEP = 200
+_RESENT_PER_SWEEP, _BROKER_REST_SECONDS = 1000, 5
 
 UNFINISHED = (Job.State.QUEUED, Job.State.RUNNING)
 
@@ -48,14 +50,22 @@ class Work:
         fresh = {"state": Job.State.QUEUED, "attempts": 0, "due_at": timezone.now() + DELIVERY}
         job, created = Job.objects.get_or_create(kind=self.kind, subject=subject, defaults=fresh)
         if created or self.jobs.filter(pk=job.pk).exclude(state__in=UNFINISHED).update(**fresh):
-            transaction.on_commit(lambda: _send(job), robust=True)
+            transaction.on_commit(lambda: _send(job))
 
 
 _KINDS: dict[str, Work] = {}
+_broker = {"away_until": 0.0}
 
 
 def _send(job: Job) -> None:
-    current_app.send_task("jobs.run", [job.pk], queue=_KINDS[job.kind].queue, retry=False)
+    """While the broker is away, requests do not wait for it: the sweep sends their jobs later."""
+    if time.monotonic() < _broker["away_until"]:
+        return
+    try:
+        current_app.send_task("jobs.run", [job.pk], queue=_KINDS[job.kind].queue, retry=False)
+    except Exception as error:
+        logger.error("The broker took no message: %s", type(error).__name__)
+        _broker["away_until"] = time.monotonic() + _BROKER_REST_SECONDS
 
 
 @contextmanager
@@ -145,7 +155,13 @@ def claiming(work: Work) -> Iterator[Claims]:
 
 def _fail(running: QuerySet[Job], name: str, error: Exception, pause: timedelta) -> None:
     logger.error("%s failed", name, exc_info=error)
-    _release(running, f"{type(error).__name__}: {error}", pause)
+    said = f"{type(error).__name__}: {error}"
+    if is_outage(error):
+        # It costs no attempt, so that a long one ends no job for good.
+        again = {"attempts": F("attempts") - 1, "due_at": timezone.now() + FIRST_RETRY}
+        running.update(state=Job.State.QUEUED, error=said, **again)
+    else:
+        _release(running, said, pause)
 
 
 def _release(running: QuerySet[Job], error: str, pause: timedelta) -> None:

@@ -1,6 +1,7 @@
 from celery import shared_task
 
-from jobs import queue
+from jobs import files, queue
+from jobs.models import Pulse
 
 
 @shared_task(name="jobs.run")
@@ -11,3 +12,5 @@ def run(job_id: int) -> None:
 @shared_task(name="jobs.sweep")
 def sweep() -> None:
     queue.sweep()
+    Pulse.note("sweep")
+    files.sweep()

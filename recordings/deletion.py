@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 
 from community.models import Account, Language, Role, Speaker
 from community.roles import require_coordinator
+from recordings import tombstones
 from recordings.models import Prompt, Recording, SilencedCopy, Tombstone
 from recordings.prompt_queue import recount_takes
 from recordings.tasks import ERASE
@@ -59,6 +60,7 @@ def erase_files(up_to_tombstone: int) -> None:
     for tombstone in Tombstone.objects.filter(pk__lte=up_to_tombstone).exclude(files=[]):
         for name in tombstone.files:
             default_storage.delete(name)
+        tombstones.note(tombstone)
         Tombstone.objects.filter(pk=tombstone.pk).update(files=[])
     if connection.vendor == "sqlite" and not connection.in_atomic_block:
         # The write-ahead log still holds the deleted transcripts.

@@ -4,8 +4,8 @@ import hashlib
 import tempfile
 
 from django.core.files import File
-from django.core.files.storage import default_storage
 
+from jobs import files
 from recordings.copies import is_copy
 from recordings.models import Recording
 from speech.audio import write_mp3
@@ -19,6 +19,7 @@ def make_mp3(recording_id: int) -> None:
         write_mp3(original.file, mp3)
         mp3.seek(0)
         sha256 = hashlib.file_digest(mp3, "sha256").hexdigest()
-        name = default_storage.save(f"mp3/{recording.uuid.hex[:2]}/{recording.uuid}.mp3", File(mp3))
-    if not lacking.update(mp3=name, mp3_sha256=sha256, is_copy=is_copy(recording, sha256)):
-        default_storage.delete(name)
+        found = {"mp3_sha256": sha256, "is_copy": is_copy(recording, sha256)}
+        with files.saved(f"mp3/{recording.uuid.hex[:2]}/{recording.uuid}.mp3", File(mp3)) as name:
+            if not lacking.update(mp3=name, **found):
+                raise files.UnwantedError

@@ -5,15 +5,16 @@ from typing import IO, cast
 from uuid import UUID
 
 from django.core.files import File
-from django.core.files.storage import default_storage
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError
 from django.db.models import F, Q
 from django.utils.translation import gettext as _
 
 from community.access import Actor
 from community.consent import has_consented
+from community.limits import require_quota
 from community.models import Speaker
 from community.refusals import RefusedError
+from jobs import files
 from recordings.models import Kind, Outline, Prompt, Recording, Segment, Tombstone
 from recordings.tasks import ENCODE
 from speech import takes
@@ -23,6 +24,8 @@ from speech.pauses import LONGEST_PIECE_MS
 LONGEST_MS: dict[str, int] = {Kind.SENTENCE: LONGEST_PIECE_MS, Kind.QUESTION: 60 * 60_000}
 # An hour of 48 kHz stereo WAV is 660 MB.
 LARGEST_UPLOAD = 1024**3
+# A field worker who is back from a fortnight with no signal.
+_TAKES_A_DAY, _MS_A_DAY, _BYTES_A_DAY = 10_000, 40 * 3_600_000, 4 * 1024**3
 
 
 def measure(upload: IO[bytes], kind: str, mp3: IO[bytes] | None = None) -> takes.Take:
@@ -57,9 +60,10 @@ def already_stored(uuid: UUID, speaker: Speaker, prompt: Prompt, sha256: str) ->
     return found
 
 
-def _save(recording: Recording, take: takes.Take) -> None:
+def _save(recording: Recording, take: takes.Take, upload: File) -> None:
     text = Segment.Text.READ if recording.kind == Kind.SENTENCE else Segment.Text.MISSING
-    with transaction.atomic():
+    wanted = f"originals/{recording.uuid.hex[:2]}/{recording.uuid}.{take.ending}"
+    with files.saved(wanted, upload) as recording.original:
         recording.save()
         Segment.objects.bulk_create(
             Segment(recording=recording, start_ms=start, end_ms=end, text_state=text)
@@ -67,7 +71,7 @@ def _save(recording: Recording, take: takes.Take) -> None:
         )
         answer_ms = take.duration_ms if recording.kind == Kind.QUESTION else None
         Outline.objects.create(recording=recording, levels=take.outline, answer_ms=answer_ms)
-        Prompt.objects.filter(recordings=recording).update(takes=F("takes") + 1)
+        Prompt.objects.filter(pk=recording.prompt_id or 0).update(takes=F("takes") + 1)
         ENCODE.enqueue(recording.pk)
 
 
@@ -90,12 +94,13 @@ def store_take(
     if earlier := already_stored(uuid, speaker, prompt, sha256):
         return earlier, False
 
+    own = Recording.objects.filter(taken_by=actor.account)
+    require_quota(actor, own, "created_at", _TAKES_A_DAY, duration_ms=_MS_A_DAY, size=_BYTES_A_DAY)
     take = measure(cast(IO[bytes], upload.file), prompt.kind)
     # Some phones encode at the wrong rate, and the take plays at double or half speed.
     if elapsed_ms and abs(take.duration_ms - elapsed_ms) > 700 + 0.25 * elapsed_ms:
         message = _("This take seems to play at the wrong speed, or has gaps. Please listen to it.")
         raise RefusedError(message, "wrong_speed", 422)
-    name = default_storage.save(f"originals/{uuid.hex[:2]}/{uuid}.{take.ending}", upload)
     recording = Recording(
         uuid=uuid,
         language=actor.language,
@@ -105,17 +110,16 @@ def store_take(
         prompt=prompt,
         prompt_text=prompt.text,
         is_repeated=is_repeated and prompt.kind == Kind.SENTENCE,
-        original=name,
+        size=upload.size,
         sha256=sha256,
         duration_ms=take.duration_ms,
         voice_db=take.voice_db,
         peak=take.peak,
     )
     try:
-        _save(recording, take)
+        _save(recording, take, upload)
     except IntegrityError:
-        # A retry of this take won the race, and has its own copy of the file.
-        default_storage.delete(name)
+        # A retry of this take won the race.
         if earlier := already_stored(uuid, speaker, prompt, sha256):
             return earlier, False
         raise

@@ -110,7 +110,7 @@ class Recording(models.Model):
     language = models.ForeignKey(Language, models.PROTECT, db_index=False)
     kind = models.CharField(max_length=10, choices=Kind)
     speaker = models.ForeignKey(Speaker, models.PROTECT, related_name="recordings", db_index=False)
-    taken_by = models.ForeignKey(Account, models.SET_NULL, null=True, blank=True)
+    taken_by = models.ForeignKey(Account, models.SET_NULL, null=True, blank=True, db_index=False)
     prompt = models.ForeignKey(
         Prompt, models.PROTECT, null=True, blank=True, related_name="recordings"
     )
@@ -121,6 +121,7 @@ class Recording(models.Model):
     )
     original = models.FileField(max_length=200, help_text="The upload, untouched.")
     sha256 = models.CharField(max_length=64, db_index=True)
+    size = models.PositiveIntegerField(default=0, help_text="Of an upload, for its sender's quota.")
     mp3 = models.FileField(max_length=200, blank=True, help_text="Empty until a worker makes it.")
     mp3_sha256 = models.CharField(max_length=64, blank=True, db_index=True)
     source = models.ForeignKey(
@@ -144,6 +145,7 @@ class Recording(models.Model):
         constraints = [models.UniqueConstraint(fields=["speaker", "sha256"], name="one_take")]
         indexes = [
             models.Index(fields=["speaker", "prompt", "state"]),
+            models.Index(fields=["taken_by", "created_at"]),
             models.Index(fields=["language", "state", "kind", "speaker", "duration_ms"]),
             models.Index(fields=["redactions"], condition=Q(redactions__gt=0), name="redacted"),
             # All that a campaign counts, so that it reads no row.

@@ -3,12 +3,13 @@
 import hashlib
 import io
 from collections.abc import Sequence
+from contextlib import suppress
 
 from django.core.files.base import ContentFile
-from django.core.files.storage import default_storage
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError
 from django.db.models import F
 
+from jobs import files
 from recordings.models import PrivateSpan, Recording, SilencedCopy
 from speech.audio import write_mp3
 
@@ -34,13 +35,8 @@ def silenced_copy(
     with recording.original.open("rb") as original:
         write_mp3(original.file, mp3, spans)
     wanted = f"mp3/{recording.uuid.hex[:2]}/{recording.uuid}-{redactions}.mp3"
-    name = default_storage.save(wanted, ContentFile(mp3.getvalue()))
     sha256 = hashlib.sha256(mp3.getvalue()).hexdigest()
-    try:
-        with transaction.atomic():
-            return copies.create(
-                recording=recording, redactions=redactions, mp3=name, sha256=sha256
-            )
-    except IntegrityError:  # Another process made it too, or the recording has been deleted.
-        default_storage.delete(name)
-        return copies.get(redactions=redactions)
+    # Another process may make it too, or the recording be deleted.
+    with suppress(IntegrityError), files.saved(wanted, ContentFile(mp3.getvalue())) as name:
+        copies.create(recording=recording, redactions=redactions, mp3=name, sha256=sha256)
+    return copies.get(redactions=redactions)

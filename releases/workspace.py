@@ -6,14 +6,15 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from django.conf import settings
-from filelock import FileLock
+
+from jobs.locks import alone
 
 
 @contextmanager
 def workspace(task: str) -> Iterator[Path]:
     """Yield an empty folder, once no other process has it. What a killed run left is cleared."""
     folder = settings.RIMAY_DATA / f"{task}-scratch"
-    with FileLock(settings.RIMAY_DATA / f"{task}.lock"):
+    with alone(task):
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir()
         try:

@@ -4,7 +4,7 @@ import io
 import wave
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import chain
+from itertools import accumulate, chain
 from pathlib import Path
 from typing import IO
 
@@ -41,6 +41,9 @@ CONTAINERS = {
 ENDINGS = {f".{ending}" for ending in CONTAINERS.values()} | {".opus", ".oga", ".mp4", ".3gp"}
 
 _STATE_THEIR_LENGTH = {"flac", "mov"}
+_RATES, _MOST_CHANNELS = range(4000, 192_001), 8
+# FFmpeg decodes a cover picture to learn its size.
+_MOST_PIXELS = 10_000_000
 _BLOCK = 32_768
 # An MP3 frame borrows bits from the frames before it, so decoding must start a little early.
 _RUN_UP_MS = 250
@@ -56,7 +59,8 @@ def _broken(why: str) -> InputError:
 def _opened(source: Source) -> Iterator[tuple[InputContainer, AudioStream]]:
     if not isinstance(source, Path):
         source.seek(0)
-    options = {"format_whitelist": ",".join(CONTAINERS), "protocol_whitelist": "file"}
+    options = {"format_whitelist": ",".join(CONTAINERS), "max_pixels": str(_MOST_PIXELS)}
+    options["protocol_whitelist"] = "file" if isinstance(source, Path) else "none"
     file = str(source.absolute()) if isinstance(source, Path) else source
     try:
         with av.open(file, "r", options=options, metadata_errors="ignore") as container:
@@ -86,9 +90,20 @@ def is_plain_mp3(source: Source) -> bool:
         return shape == ("mp3", 1, MP3_RATE, 1) and container.metadata.keys() <= {"encoder"}
 
 
+def outlasts(source: Source, ms: int) -> bool:
+    """Tell from its packets alone, many times faster than decoding, that audio is too long."""
+    with _opened(source) as (container, stream):
+        most = ms / 1000 / float(stream.time_base or 1)
+        lengths = (packet.duration or 0 for packet in container.demux(stream))
+        return any(so_far > most for so_far in accumulate(lengths))
+
+
 def _mono(frames: Iterator[AudioFrame], rate: int) -> Iterator[Samples]:
     resampler = av.AudioResampler("fltp", "mono", rate, _BLOCK, options={"rematrix_maxval": "1"})
     for frame in chain(frames, [None]):
+        # At one sample a second, a single frame would fill the memory.
+        if frame and not (frame.rate in _RATES and frame.layout.nb_channels <= _MOST_CHANNELS):
+            raise _broken("its sample rate or its number of channels is not a recorder's")
         for block in resampler.resample(frame):
             yield np.nan_to_num(block.to_ndarray()[0].astype(np.float32), posinf=1, neginf=-1)
 

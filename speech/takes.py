@@ -1,5 +1,7 @@
 """What is measured of a take before it counts."""
 
+import io
+import time
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +12,9 @@ import numpy as np
 from speech import audio, pauses
 from speech.errors import InputError
 from speech.outlines import outline
+
+# Decoding may take this much of a processor: many times what the densest real recording needs.
+_FREE_SECONDS, _BYTES_A_SECOND = 3, 25_000
 
 
 @dataclass(frozen=True)
@@ -27,12 +32,17 @@ class Take:
 
 def measure(source: audio.Source, longest_ms: int, mp3: IO[bytes] | None = None) -> Take:
     """Decode a take whole, and refuse one that is broken, silent or longer than `longest_ms`."""
+    size = source.stat().st_size if isinstance(source, Path) else source.seek(0, io.SEEK_END)
+    deadline = time.thread_time() + _FREE_SECONDS + size / _BYTES_A_SECOND
+    too_long = InputError(f"the audio is longer than {longest_ms // 1000} s", "too_long")
+    if longest_ms > pauses.LONGEST_PIECE_MS and audio.outlasts(source, longest_ms + 60_000):
+        raise too_long
     spans, loudness, peak = [], [np.empty(0, np.float32)], 0.0
     blocks = audio.decode_into_mp3(source, mp3) if mp3 else audio.decode(source)
     with closing(blocks):
         for piece in pauses.cut_at_pauses(blocks):
-            if piece.end_ms > longest_ms:
-                raise InputError(f"the audio is longer than {longest_ms // 1000} s", "too_long")
+            if piece.end_ms > longest_ms or time.thread_time() > deadline:
+                raise too_long
             spans.append((piece.start_ms, piece.end_ms))
             loudness.append(pauses.levels(piece.samples))
             peak = max(peak, float(np.abs(piece.samples).max()))

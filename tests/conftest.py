@@ -1,12 +1,13 @@
 import os
 
 import pytest
-from django.core.cache import cache
+from django.core.cache import caches
 from django.utils import translation
 from hypothesis import settings as hypothesis
 from rest_framework.test import APIClient
 
 from tests.live import Site
+from tests.stack import Stack
 
 hypothesis.register_profile(
     "quick", derandomize=True, deadline=None, max_examples=60, database=None
@@ -27,7 +28,8 @@ def model_cache(tmp_path_factory, worker_id):
 def _own_files(settings, tmp_path, model_cache):
     settings.MEDIA_ROOT = tmp_path / "files"
     settings.RIMAY_MODEL_CACHE = model_cache
-    cache.clear()
+    for cache in caches.all():
+        cache.clear()
     with translation.override("en"):
         yield
 
@@ -54,3 +56,22 @@ def site(tmp_path):
     site.stop()
     if site.log.exists():
         print(site.log.read_text())
+
+
+@pytest.fixture
+def stack(tmp_path):
+    """A site on PostgreSQL, Redis and SeaweedFS, as docker-compose.yml runs it."""
+    (tmp_path / "stack").mkdir()
+    stack = Stack(tmp_path / "stack")
+    yield stack
+    stack.stop()
+    for log in stack.folder.glob("*.log"):
+        print(log.name, log.read_text()[-5000:])
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """`-m database` chooses the tests for which DATABASE_URL makes a difference."""
+    for item in items:
+        if item.get_closest_marker("django_db") or "db" in item.fixturenames:
+            item.add_marker("database")

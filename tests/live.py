@@ -2,13 +2,15 @@
 
 import json
 import os
+import random
 import re
+import socket
 import sqlite3
 import subprocess
 import sys
 import time
 import urllib.request
-from contextlib import closing
+from contextlib import closing, suppress
 
 from tests.data import TINY_MODEL
 
@@ -19,6 +21,16 @@ def eventually(condition, seconds=60):
         assert time.monotonic() < deadline, "it did not happen in time"
         time.sleep(0.2)
     return result
+
+
+def free_ports(count):
+    """Below those that the system hands out, which a client could take while a server restarts."""
+    found = []
+    while len(found) < count:
+        port = random.SystemRandom().randrange(10_000, 22_000)
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            found += [port] * (port not in found)
+    return found
 
 
 def fetch(url):
@@ -32,7 +44,14 @@ class Site:
         self.command = [sys.executable, "-m", "rimay"]
         self.process = None
         self.log = folder / "site.log"
-        left_out = ("DJANGO_SETTINGS_MODULE", "DATABASE_URL", "RIMAY_", "PYTHONPATH")
+        left_out = (
+            "DJANGO_SETTINGS_MODULE",
+            "DATABASE_URL",
+            "REDIS_URL",
+            "S3_URL",
+            "RIMAY_",
+            "PYTHONPATH",
+        )
         self.env = {
             name: value for name, value in os.environ.items() if not name.startswith(left_out)
         }
@@ -56,7 +75,9 @@ class Site:
     def rows(self, query, *parameters):
         """Read, or change, the site's database."""
         with (
-            closing(sqlite3.connect(self.folder / "data/rimay.sqlite3", timeout=30)) as database,
+            closing(
+                sqlite3.connect(f"{self.env['RIMAY_DATA']}/rimay.sqlite3", timeout=30)
+            ) as database,
             database,
         ):
             return database.execute(query, parameters).fetchall()

@@ -8,11 +8,14 @@ from django.shortcuts import get_object_or_404
 
 from community import audit
 from community.access import Actor
+from community.limits import require_quota
 from community.models import Language, Role, Speaker
 from recordings import prompt_queue
 from recordings.models import Prompt, Recording
 from validation import verdicts
 from validation.models import Check, Reason, Report
+
+_A_DAY = 500
 
 
 def open_reports(language: Language) -> QuerySet[Report]:
@@ -23,6 +26,7 @@ def open_reports(language: Language) -> QuerySet[Report]:
 @transaction.atomic
 def report_prompt(actor: Actor, prompt: Prompt, speaker: Speaker, reason: str) -> None:
     """Others keep the prompt until a coordinator decides, so one person cannot empty the site."""
+    require_quota(actor, Report.objects.filter(reporter=actor.account), "created_at", _A_DAY)
     prompt_queue.skip(speaker, prompt, reported=True)
     if not prompt.reports.filter(reporter=actor.account).exists():
         prompt.reports.create(reporter=actor.account, reason=reason)

@@ -38,3 +38,10 @@ def clean() -> None:
     if settings.RIMAY_BROKER_FILE:
         with closing(sqlite3.connect(settings.RIMAY_BROKER_FILE, timeout=30)) as broker, broker:
             broker.execute("DELETE FROM kombu_message WHERE NOT visible")
+
+
+@app.task(name="rimay.watch")
+def watch() -> None:
+    from rimay import health
+
+    health.write_to_operator()

@@ -25,3 +25,12 @@ def main() -> None:
         )
     except KeyboardInterrupt:
         sys.exit(130)
+    except Exception as error:
+        from botocore.exceptions import ClientError
+        from django.core.exceptions import ImproperlyConfigured
+
+        from jobs.outages import is_outage
+
+        if not (is_outage(error) or isinstance(error, ClientError | ImproperlyConfigured)):
+            raise
+        sys.exit(f"rimay: {' '.join(str(error).split())}")

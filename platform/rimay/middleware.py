@@ -1,12 +1,18 @@
-"""Keep requests and responses small."""
+"""Keep requests and responses small, and tell an outage from a fault."""
 
+import logging
 from collections.abc import Callable
 
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.middleware.gzip import GZipMiddleware
 from django.shortcuts import render
+from django.template.loader import render_to_string
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.translation import gettext as _
+
+from jobs.outages import is_outage
+
+logger = logging.getLogger(__name__)
 
 MEGABYTE = 1024**2
 LARGEST_BODY = 20 * MEGABYTE
@@ -37,3 +43,14 @@ class BodyLimitMiddleware(MiddlewareMixin):
             return JsonResponse({"code": "too_large", "detail": detail}, status=413)
         context = {"heading": _("That is too large"), "detail": detail}
         return render(request, "error.html", context, status=413)
+
+
+class OutageMiddleware(MiddlewareMixin):
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if not is_outage(error):
+            return None
+        logger.error("The database, the store or the disk failed", exc_info=error)
+        detail = _("The site had a problem. Nothing is lost: try again in a moment.")
+        if request.path.startswith("/api/"):
+            return JsonResponse({"code": "failed", "detail": detail}, status=503)
+        return HttpResponse(render_to_string("500.html"), status=503)

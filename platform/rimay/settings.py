@@ -22,6 +22,7 @@ RIMAY_LANGUAGE = env.str("RIMAY_LANGUAGE", "qxp")
 RIMAY_MORE_LANGUAGES = env.str("RIMAY_MORE_LANGUAGES", "").lower().replace(",", " ").split()
 RIMAY_ASR_MODEL = env.str("RIMAY_ASR_MODEL", "QuechuaBase/xls-r-cpt-qxp-cv26-silver")
 RIMAY_MODEL_CACHE = Path(env.str("RIMAY_MODEL_CACHE", platformdirs.user_cache_dir("rimay")))
+RIMAY_METRICS_TOKEN = env.str("RIMAY_METRICS_TOKEN", "")
 # A file and not a variable, so that no stray setting can open the demo's sign-in on a real site.
 RIMAY_DEMO = (RIMAY_DATA / "demo").is_file()
 
@@ -33,7 +34,10 @@ ALLOWED_HOSTS += [f"{code}.{of}" for code in RIMAY_MORE_LANGUAGES for of in ("lo
 CSRF_TRUSTED_ORIGINS = [RIMAY_URL] if RIMAY_URL else []
 CSRF_FAILURE_VIEW = "rimay.views.stale_form"
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = RIMAY_URL.startswith("https:")
+SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE
+SECURE_REDIRECT_EXEMPT = ["^health/", "^metrics$"]
 SECURE_HSTS_SECONDS = 30 * 24 * 3600
+SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 SESSION_COOKIE_AGE = 90 * 24 * 3600
 # Cookies ignore ports, so a demo would otherwise sign its user out of a site on the same machine.
 SESSION_COOKIE_NAME = "demo_session" if RIMAY_DEMO else "sessionid"
@@ -72,6 +76,8 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    *(["rimay.metrics.timing"] if RIMAY_METRICS_TOKEN else []),
+    "rimay.middleware.OutageMiddleware",
     "rimay.middleware.CompressMiddleware",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -118,11 +124,20 @@ _sqlite = {
 }
 DATABASES = {"default": env.db() if env.str("DATABASE_URL", "") else _sqlite}
 DATABASES["default"] |= {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
+if DATABASES["default"] is not _sqlite:
+    # Compiling a query takes longer than any of ours, and a list past work_mem is not hashed.
+    _postgres = {"connect_timeout": 5, "options": "-c jit=off -c work_mem=64MB"}
+    DATABASES["default"]["OPTIONS"] = _postgres | DATABASES["default"].get("OPTIONS", {})
 CACHES = {
     "default": {
         "BACKEND": "django.core.cache.backends.filebased.FileBasedCache",
         "LOCATION": RIMAY_DATA / "cache",
-    }
+        "OPTIONS": {"MAX_ENTRIES": 5000},
+    },
+    "process": {
+        "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
+        "OPTIONS": {"MAX_ENTRIES": 5000},
+    },
 }
 
 MEDIA_ROOT = RIMAY_DATA / "files"
@@ -131,8 +146,9 @@ STATIC_URL = "/static/"
 STATIC_ROOT = RIMAY_DATA / "static"
 STATIC_ROOT.mkdir(exist_ok=True)
 STATICFILES_DIRS = [_assets / "static"]
+_s3 = {"BACKEND": "rimay.s3.S3Store", "OPTIONS": {"url": env.str("S3_URL", "")}}
 STORAGES = {
-    "default": {"BACKEND": "rimay.storage.DurableStorage"},
+    "default": _s3 if env.str("S3_URL", "") else {"BACKEND": "rimay.storage.DurableStorage"},
     "staticfiles": {"BACKEND": "rimay.storage.StaticStorage"},
 }
 
@@ -159,7 +175,7 @@ ACCOUNT_FORMS = {
 ALLAUTH_TRUSTED_PROXY_COUNT = int(RIMAY_URL.startswith("https:"))
 # A classroom of 60 shares one address.
 ACCOUNT_RATE_LIMITS = {
-    "signup": "180/m/ip",
+    "signup": "180/m/ip,2000/d/ip",
     "login": "300/m/ip",
     "login_failed": "120/m/ip,8/5m/key",
 }
@@ -167,6 +183,8 @@ ACCOUNT_RATE_LIMITS = {
 RIMAY_SENDS_EMAIL = bool(env.str("EMAIL_URL", ""))
 vars().update(env.email_url_config(env.str("EMAIL_URL", "") or "dummymail://"))
 DEFAULT_FROM_EMAIL = env.str("RIMAY_FROM_EMAIL", f"rimay@{_host}")
+SERVER_EMAIL, EMAIL_SUBJECT_PREFIX, EMAIL_TIMEOUT = DEFAULT_FROM_EMAIL, "Rimay: ", 20
+ADMINS = [("", each.strip()) for each in env.list("RIMAY_OPERATOR_EMAIL", default=[])]
 
 LANGUAGE_CODE = "es"
 LANGUAGES = [("qxp", "Qhichwa"), ("es", "Español"), ("en", "English")]
@@ -178,7 +196,11 @@ LOCALE_PATHS = [RIMAY_DATA / "locale", _assets / "locale"]
 TIME_ZONE = env.str("RIMAY_TIME_ZONE", "America/Lima")
 
 REST_FRAMEWORK = {
-    "DEFAULT_AUTHENTICATION_CLASSES": ["rest_framework.authentication.SessionAuthentication"],
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "rest_framework.authentication.SessionAuthentication",
+        "community.tokens.Bearer",
+    ],
+    "DEFAULT_THROTTLE_CLASSES": ["community.limits.Throttle"],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
@@ -200,6 +222,12 @@ SPECTACULAR_SETTINGS = {
 RIMAY_BROKER_FILE = None if env.str("REDIS_URL", "") else RIMAY_DATA / "broker.sqlite3"
 CELERY_BROKER_URL = env.str("REDIS_URL", "") or f"sqla+sqlite:///{RIMAY_BROKER_FILE}"
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+if not RIMAY_BROKER_FILE:
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0, "socket_connect_timeout": 2}
+    CELERY_BROKER_TRANSPORT_OPTIONS |= {"socket_timeout": 10, "socket_keepalive": True}
+CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = False
+CELERY_TASK_ROUTES = {"asr.tidy": {"queue": "training"}}
 CELERY_TASK_DEFAULT_QUEUE = "default"
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
@@ -214,13 +242,14 @@ CELERY_BEAT_SCHEDULE = {
         "jobs.sweep": 15,
         "releases.find_work": 15,
         "rimay.clean": 600,
+        "rimay.watch": 3600,
     }.items()
 }
 
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "formatters": {"plain": {"class": "rimay.logs.Formatter"}},
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["console"], "level": env.str("RIMAY_LOG_LEVEL", "WARNING")},
     "loggers": {"django": {"handlers": []}, "django.request": {"level": "ERROR"}},

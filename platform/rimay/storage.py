@@ -1,7 +1,7 @@
 """Where files are kept."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +22,13 @@ class DurableStorage(FileSystemStorage):
             finally:
                 os.close(descriptor)
         return saved
+
+    def prepare(self) -> None:
+        Path(self.location).mkdir(exist_ok=True)
+
+    def names(self, folder: str = "") -> Iterator[str]:
+        for parent, _folders, files in os.walk(Path(self.location, folder)):
+            yield from (Path(parent, each).relative_to(self.location).as_posix() for each in files)
 
 
 class StaticStorage(CompressedManifestStaticFilesStorage):  # type: ignore[misc]

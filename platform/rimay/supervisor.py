@@ -5,12 +5,11 @@ import os
 import signal
 import socket
 import subprocess
-import sys
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 
-from rimay.process import GRACE_SECONDS
+from rimay.process import COMMAND, GRACE_SECONDS
 from speech.errors import InputError
 
 logger = logging.getLogger(__name__)
@@ -46,7 +45,7 @@ def supervise(listener: socket.socket, environment: Mapping[str, str]) -> None:
     def start(role: str) -> subprocess.Popen[bytes]:
         descriptors = [listener.fileno()] if role == "web" else []
         return subprocess.Popen(
-            [sys.executable, "-P", "-m", "rimay.process", role, *map(str, descriptors)],
+            [*COMMAND, "--supervised", role, *map(str, descriptors)],
             env=environment,
             stdin=subprocess.PIPE,
             pass_fds=descriptors,
@@ -54,7 +53,7 @@ def supervise(listener: socket.socket, environment: Mapping[str, str]) -> None:
         )
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    running = {role: start(role) for role in ("web", "worker", "asr", "beat")}
+    running = {role: start(role) for role in ("web", "worker+trainer", "asr", "beat")}
     with suppress(KeyboardInterrupt):
         while True:
             time.sleep(_SECONDS_BETWEEN_STARTS)

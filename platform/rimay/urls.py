@@ -3,12 +3,15 @@ from django.views.i18n import set_language
 from drf_spectacular.views import SpectacularAPIView
 
 from community.access import public
-from rimay import admin, demo, views, web_app
+from rimay import admin, demo, health, metrics, views, web_app
 
 urlpatterns = [
     path("", views.home, name="home"),
     path("manage/", views.overview, name="overview"),
     path("manage/try-again/", views.try_again, name="try_again"),
+    path("health/", health.check, name="health"),
+    path("health/web/", health.check, {"parts": ["database"]}, name="health_of_web"),
+    path("metrics", metrics.metrics, name="metrics"),
     path("phone/", web_app.phone, name="phone"),
     path("offline/", web_app.offline, name="offline"),
     path("sw.js", web_app.service_worker, name="service_worker"),

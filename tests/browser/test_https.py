@@ -5,12 +5,7 @@ import subprocess
 
 from tests.browser import steps
 from tests.data import ROOT, needs
-from tests.live import eventually
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+from tests.live import eventually, free_ports
 
 
 def is_open(port):
@@ -20,7 +15,7 @@ def is_open(port):
 
 def test_the_manuals_caddyfile_gives_a_phone_its_microphone(site, phones, tmp_path):
     needs(shutil.which("caddy"), "caddy")
-    inner, outer = free_port(), free_port()
+    inner, outer = free_ports(2)
     manual = re.search(r"```caddyfile\n(.*?)```", (ROOT / "docs/operators.md").read_text(), re.S)[1]
     local = ["admin off", "local_certs", "skip_install_trust", "auto_https disable_redirects"]
     local += ["default_bind 127.0.0.1", f"storage file_system {tmp_path / 'caddy'}"]

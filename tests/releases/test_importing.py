@@ -110,7 +110,7 @@ def test_an_old_scripted_archive_brings_its_speakers_and_votes_once(tmp_path, sc
 def test_imported_sentences_are_offered_only_once_a_coordinator_loads_them(tmp_path, scripted):
     load(archive(tmp_path / "cv.tar.gz", scripted))
     assert not offered(site_language())
-    assert import_prompts(site_language(), b"manaraq.", "a.txt", Kind.SENTENCE).added == 1
+    assert len(import_prompts(site_language(), b"manaraq.", "a.txt", Kind.SENTENCE).new) == 1
     assert (offered(site_language()).get().takes, Prompt.objects.count()) == (1, 3)
 
 

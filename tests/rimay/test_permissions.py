@@ -27,6 +27,7 @@ PUBLIC = {
     *("downloads", "download", "release", "releases", "sample", "withdrawn"),
     *("setup", "become", "card", "manifest", "offline", "service_worker"),
     *("campaign", "invitation", "logo", "verify"),
+    *("health", "health_of_web", "metrics"),
 }
 UNSTATED = object()
 
@@ -69,6 +70,7 @@ def things(db):
         "certificate": person.certificates.get().pk,
         "code": cards.issue(chief, make.actor().account),
         "held": HeldFile.objects.create(account=chief.account, purpose="prompts-1", **held).pk,
+        "key": owner.account.tokens.create(name="a").pk,
         "model": work.current_model().pk,
         "name": release.public_files[0].name,
         "number": release.number,

@@ -12,7 +12,7 @@ from rimay.supervisor import listening, supervise
 
 # What points at a real site's data or people.
 _NOT_INHERITED = {"DATABASE_URL", "REDIS_URL", "EMAIL_URL", "RIMAY_SECRET_KEY"}
-_NOT_INHERITED |= {"RIMAY_LANGUAGE", "RIMAY_MORE_LANGUAGES"}
+_NOT_INHERITED |= {"RIMAY_LANGUAGE", "RIMAY_MORE_LANGUAGES", "S3_URL"}
 
 
 class Command(BaseCommand):
