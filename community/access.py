@@ -11,12 +11,19 @@ from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 from django.utils.translation import gettext as _
 
+from community import prepared
 from community.models import Account, Language, Membership, Role, Speaker
 from community.refusals import RefusedError
 from community.site import language_of
 
 P = ParamSpec("P")
 View = TypeVar("View", bound=Callable[..., Any])
+
+
+@prepared.column
+def _role(account: Account, language: Language) -> QuerySet[Membership, int]:
+    own = Membership.objects.filter(account=account, language=language)
+    return own.values_list("role", flat=True)
 
 
 @dataclass(frozen=True)
@@ -27,9 +34,7 @@ class Actor:
 
     @classmethod
     def of(cls, account: Account, language: Language) -> "Actor":
-        roles = Membership.objects.filter(account=account, language=language)
-        role = roles.values_list("role", flat=True).first()
-        return cls(account, language, Role(role or Role.VOLUNTEER))
+        return cls(account, language, Role(*_role(account, language) or [Role.VOLUNTEER]))
 
     @property
     def is_validator(self) -> bool:
@@ -71,10 +76,9 @@ def actor_of(request: HttpRequest) -> Actor:
     """Return the actor of a signed-in request."""
     if "actor" not in vars(request):
         account, language = cast(Account, request.user), language_of(request)
-        member, _new = language.memberships.get_or_create(
-            account=account, defaults={"role": Role.VOLUNTEER}
-        )
-        vars(request)["actor"] = Actor(account, language, Role(member.role))
+        if not (role := _role(account, language)):
+            language.memberships.get_or_create(account=account, defaults={"role": Role.VOLUNTEER})
+        vars(request)["actor"] = Actor(account, language, Role(*role or [Role.VOLUNTEER]))
     return cast(Actor, vars(request)["actor"])
 
 

@@ -117,6 +117,7 @@ class Membership(models.Model):
     account = models.ForeignKey(Account, models.CASCADE, related_name="memberships")
     language = models.ForeignKey(Language, models.CASCADE, related_name="memberships")
     role = models.PositiveSmallIntegerField(choices=Role)
+    read_votes = models.IntegerField(default=0, db_default=0, help_text="It paces check items.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["account", "language"], name="one_role")]

@@ -6,9 +6,11 @@ from django.conf import settings
 from django.core.management import BaseCommand, CommandParser, call_command
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
+from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils import translation
 
+from community import prepared
 from community.models import Language
 from jobs.locks import alone
 
@@ -20,9 +22,16 @@ _KNOWN = {
 }
 
 
+@prepared.rows
+def _stored(code: str) -> QuerySet[Language]:
+    return Language.objects.filter(code=code)
+
+
 def site_language(code: str = "") -> Language:
     """With no code, the site's first language."""
     code = code or settings.RIMAY_LANGUAGE
+    for language in _stored(code):
+        return language
     return Language.objects.get_or_create(code=code, defaults=_KNOWN.get(code, {"name": code}))[0]
 
 

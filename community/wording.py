@@ -8,13 +8,14 @@ from pathlib import Path
 
 import polib
 from django.conf import settings
-from django.db.models import Max
+from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.middleware import locale
 from django.utils import translation
 from django.utils.translation import gettext as _
 from django.utils.translation import trans_real
 
+from community import prepared
 from community.access import Actor
 from community.models import Wording
 from community.refusals import RefusedError
@@ -64,8 +65,13 @@ def suggest(actor: Actor, entry: polib.POEntry, text: str) -> None:
     )
 
 
+@prepared.column
+def _newest() -> QuerySet[Wording, int]:
+    return Wording.objects.filter(is_approved=True).order_by("-pk").values_list("pk", flat=True)[:1]
+
+
 def apply_corrections() -> None:
-    newest = Wording.objects.filter(is_approved=True).aggregate(pk=Max("pk", default=0))["pk"]
+    newest = max(_newest(), default=0)
     if newest != _applied["newest"]:
         target = Path(settings.LOCALE_PATHS[0], CODE, "LC_MESSAGES", "django.mo")
         target.parent.mkdir(parents=True, exist_ok=True)

@@ -276,6 +276,9 @@ class Segment(models.Model):
         null=True, blank=True, help_text="How far what that model hears is from a read sentence."
     )
     is_suspect = models.BooleanField(default=False, help_text="If so, it was probably misread.")
+    last_voter = models.BigIntegerField(
+        default=0, help_text="An account that has voted, so that its queue skips this unread."
+    )
     held_by = models.ForeignKey(Account, models.SET_NULL, null=True, blank=True)
     held_until = models.DateTimeField(null=True, blank=True)
 
@@ -286,7 +289,9 @@ class Segment(models.Model):
         indexes = [
             models.Index(fields=["text_state", "verdict", "id"]),
             models.Index(fields=["drafted_with", "text_state", "id"]),
-            models.Index(fields=["verdict", "is_suspect", "up_votes", "down_votes", "id"]),
+            models.Index(
+                fields=["verdict", "is_suspect", "up_votes", "down_votes", "id", "last_voter"]
+            ),
         ]
 
     def __str__(self) -> str:

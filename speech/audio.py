@@ -42,6 +42,8 @@ ENDINGS = {f".{ending}" for ending in CONTAINERS.values()} | {".opus", ".oga", "
 
 _STATE_THEIR_LENGTH = {"flac", "mov"}
 _RATES, _MOST_CHANNELS = range(4000, 192_001), 8
+# Stereo at 96 kHz. Audio with twice as many counts as twice as long.
+_SAMPLES_A_SECOND = 192_000
 # FFmpeg decodes a cover picture to learn its size.
 _MOST_PIXELS = 10_000_000
 _BLOCK = 32_768
@@ -93,7 +95,8 @@ def is_plain_mp3(source: Source) -> bool:
 def outlasts(source: Source, ms: int) -> bool:
     """Tell from its packets alone, many times faster than decoding, that audio is too long."""
     with _opened(source) as (container, stream):
-        most = ms / 1000 / float(stream.time_base or 1)
+        density = max((stream.rate or 0) * stream.channels / _SAMPLES_A_SECOND, 1)
+        most = ms / 1000 / density / float(stream.time_base or 1)
         lengths = (packet.duration or 0 for packet in container.demux(stream))
         return any(so_far > most for so_far in accumulate(lengths))
 

@@ -10,6 +10,7 @@ from urllib3 import encode_multipart_formdata
 
 ENLIST = """
 import json
+from uuid import uuid4
 from django.test import Client
 from community.site import prepare_site, site_language
 prepare_site()
@@ -19,7 +20,7 @@ site_language(), Language.objects.update(waiting_days=0)
 prompts = {kind: [make.prompt(kind=kind).pk for _ in range(PROMPTS)] for kind in make.Kind}
 people = []
 for role in ROLES:
-    who, client = make.actor(role), Client()
+    who, client = make.actor(role, username=uuid4().hex), Client()
     client.force_login(who.account)
     speaker = str(make.speaker(who).uuid)
     people.append([who.account.pk, client.cookies["sessionid"].value, speaker])
@@ -35,7 +36,7 @@ class Person:
         self.connection = http.client.HTTPConnection(urlsplit(url).netloc, timeout=60)
 
     def once(self, method, path, body=None, content_type="application/json"):
-        body = json.dumps(body) if isinstance(body, dict) else body
+        body = json.dumps(body) if isinstance(body, dict | list) else body
         try:
             self.connection.request(
                 method, path, body, self.headers | {"Content-Type": content_type}

@@ -16,19 +16,16 @@ from validation.models import Fault, Reason
 REFUSALS = dict.fromkeys([403, 409], ErrorSerializer)
 
 
-class SegmentSerializer(serializers.ModelSerializer):
+class SegmentSerializer(serializers.Serializer):
+    id = serializers.IntegerField()
     recording = serializers.UUIDField(source="recording.uuid")
     kind = serializers.ChoiceField(Kind.choices, source="recording.kind")
     prompt_text = serializers.CharField(source="recording.prompt_text")
+    start_ms = serializers.IntegerField()
+    end_ms = serializers.IntegerField()
     audio = serializers.SerializerMethodField()
     spoken = SpokenField(source="spoken_id", allow_null=True)
-
-    class Meta:
-        model = Segment
-        fields = [
-            *("id", "recording", "kind", "prompt_text", "start_ms", "end_ms"),
-            *("audio", "spoken", "is_suspect"),
-        ]
+    is_suspect = serializers.BooleanField(help_text="If so, it was probably misread.")
 
     def get_audio(self, segment: Segment) -> str:
         return reverse("segment_audio", args=[segment.pk])

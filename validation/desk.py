@@ -89,7 +89,7 @@ def opened(actor: Actor, segment_id: int) -> Segment:
     segment = get_object_or_404(
         answers, start_ms__lte=segment.start_ms, end_ms__gt=segment.start_ms
     )
-    holds.take(actor, answers.filter(pk=segment.pk), holds.TO_WRITE)
+    holds.take(actor, [segment.pk], time=holds.TO_WRITE)
     return segment
 
 

@@ -1,11 +1,12 @@
 """What a listener gets next."""
 
 import random
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 
 from django.db import transaction
 from django.db.models import F, Q, QuerySet
 
+from community import prepared
 from community.access import Actor
 from recordings.models import Kind, Recording, Segment
 from recordings.playback import own_to
@@ -26,37 +27,72 @@ def to_judge(actor: Actor, ties_only: bool = False) -> QuerySet[Segment]:
     return segments.filter(queues.new_to(actor.account))
 
 
-def _by_urgency(waiting: QuerySet[Segment]) -> Iterator[QuerySet[Segment]]:
-    """One vote from a decision first. Of the rest, last what the model takes for a misreading."""
-    for suspect in ([False], [True]):
-        alike = waiting.filter(is_suspect__in=suspect)
-        yield alike.filter(up_votes__gt=0).order_by("up_votes", "down_votes", "pk")
-        yield alike.filter(up_votes=0, down_votes__gt=0).order_by("down_votes", "pk")
-    for suspect in ([False], [True]):
-        yield waiting.filter(is_suspect__in=suspect, up_votes=0, down_votes=0).order_by("pk")
+# One vote from a decision first. Of the rest, last what the model takes for a misreading.
+_LIKED, _DISLIKED, _UNHEARD = (
+    Q(up_votes__gt=0),
+    Q(up_votes=0, down_votes__gt=0),
+    Q(up_votes=0, down_votes=0),
+)
+_BY_URGENCY = [
+    *((votes, suspect) for suspect in (False, True) for votes in (_LIKED, _DISLIKED)),
+    *((_UNHEARD, suspect) for suspect in (False, True)),
+]
+
+
+def _free(
+    actor: Actor, exclude: list[int], by_ear: bool, ties_only: bool
+) -> QuerySet[Segment, int]:
+    free = to_judge(actor, ties_only).filter(holds.free_for(actor)).exclude(pk__in=exclude)
+    free = free.exclude(text_state=Segment.Text.READ) if by_ear else free
+    return free.values_list("pk", flat=True)
+
+
+@prepared.column
+def _still_free(
+    actor: Actor, exclude: list[int], ids: list[int], **kind: bool
+) -> QuerySet[Segment, int]:
+    return _free(actor, exclude, **kind).filter(pk__in=ids)
+
+
+@prepared.column
+def _of_urgency(
+    actor: Actor, exclude: list[int], *, rank: int, count: int, **kind: bool
+) -> QuerySet[Segment, int]:
+    votes, is_suspect = _BY_URGENCY[rank]
+    alike = _free(actor, exclude, **kind).filter(votes, is_suspect__in=[is_suspect])
+    return alike.order_by("up_votes", "down_votes", "pk")[:count]
+
+
+def _most_urgent(actor: Actor, exclude: list[int], count: int, **kind: bool) -> list[int]:
+    ids: list[int] = []
+    for rank in range(len(_BY_URGENCY)):
+        if len(ids) < count:
+            ids += _of_urgency(actor, exclude, rank=rank, count=count, **kind)
+    return ids[:count]
+
+
+@prepared.rows
+def _segments(ids: list[int]) -> QuerySet[Segment]:
+    return Segment.objects.annotate(spoken_id=F("recording__prompt__spoken")).filter(pk__in=ids)
+
+
+@prepared.rows
+def _recordings(ids: list[int]) -> QuerySet[Recording]:
+    return Recording.objects.filter(pk__in=ids).only("uuid", "kind", "prompt_text")
 
 
 def _shown(ids: list[int]) -> list[Segment]:
-    segments = Segment.objects.annotate(spoken_id=F("recording__prompt__spoken"))
-    found = segments.select_related("recording").in_bulk(ids)
-    return [found[pk] for pk in ids if pk in found]
-
-
-def _free(actor: Actor, by_ear: bool, ties_only: bool = False) -> QuerySet[Segment]:
-    free = to_judge(actor, ties_only).filter(holds.free_for(actor))
-    return free.exclude(text_state=Segment.Text.READ) if by_ear else free
-
-
-def _most_urgent(waiting: QuerySet[Segment], count: int) -> list[int]:
-    ids: list[int] = []
-    for sort in _by_urgency(waiting):
-        ids += sort.values_list("pk", flat=True)[: count - len(ids)]
-    return ids
+    segments = sorted(_segments(ids), key=lambda each: ids.index(each.pk))
+    recordings = {each.pk: each for each in _recordings([each.recording_id for each in segments])}
+    shown = [each for each in segments if each.recording_id in recordings]
+    for segment in shown:
+        segment.recording = recordings[segment.recording_id]
+    return shown
 
 
 def first_free(actor: Actor, by_ear: bool) -> list[Segment]:
     """It holds nothing, since a phone also fetches the page only to keep it."""
-    return _shown(_most_urgent(_free(actor, by_ear), 1))
+    return _shown(_most_urgent(actor, [], 1, by_ear=by_ear, ties_only=False))
 
 
 @transaction.atomic
@@ -69,18 +105,18 @@ def hold_next(
     keep: Collection[int] = (),
 ) -> list[Segment]:
     """Return those in `keep` that still wait, and others up to `count`. Answers need no reading."""
-    waiting = _free(actor, by_ear, ties_only).exclude(pk__in=exclude)
-    holds.release(actor, Segment.objects.filter(verdict=Segment.Verdict.OPEN))
-    still = set(waiting.filter(pk__in=keep).values_list("pk", flat=True))
+    kind = {"by_ear": by_ear, "ties_only": ties_only}
+    holds.release_all(actor, [], verdict=Segment.Verdict.OPEN)
+    still = _still_free(actor, [*exclude], [*keep], **kind)
     held, wanted = list[int](), [pk for pk in dict.fromkeys(keep) if pk in still][:count]
     # Whoever asks at the same instant may take some of them first.
-    while wanted := wanted or _most_urgent(waiting.exclude(pk__in=held), count - len(held)):
-        holds.take(actor, chosen := Segment.objects.filter(pk__in=wanted), holds.TO_LISTEN)
-        own = set(chosen.filter(held_by=actor.account).values_list("pk", flat=True))
+    while wanted := wanted or _most_urgent(actor, [*exclude, *held], count - len(held), **kind):
+        holds.take(actor, wanted, time=holds.TO_LISTEN)
+        own = holds.among(actor, wanted)
         held, wanted = held + [pk for pk in wanted if pk in own], []
     clips = _shown(held)
     read = sum(each.text_state == Segment.Text.READ for each in clips)
     if read and not ties_only:
-        for check in checks.due(actor, read, exclude):
+        for check in checks.due(actor, read, [*exclude]):
             clips.insert(random.randrange(len(clips)), checks.disguised(check))
     return clips

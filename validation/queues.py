@@ -2,6 +2,7 @@
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
+from community import prepared
 from community.models import Account, Language
 from recordings.models import IN_USE, Recording, Segment
 from validation.models import Check, Vote
@@ -17,7 +18,7 @@ def new_to(account: Account) -> Q:
     """Match the segments that an account has neither voted on nor had as a check item."""
     votes = Vote.objects.filter(segment=OuterRef("pk"), voter=account)
     checks = Check.objects.filter(segment=OuterRef("pk"), listener=account)
-    return Q(~Exists(votes), ~Exists(checks))
+    return Q(~Q(last_voter=prepared.id_of(account)), ~Exists(votes), ~Exists(checks))
 
 
 def awaiting_listeners(language: Language, *conditions: Q) -> QuerySet[Segment]:

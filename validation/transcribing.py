@@ -72,7 +72,7 @@ def _add_revision(
     require_unchanged(segment, seen)
     privacy.require_marks(segment, text)
     if seen and seen.text == text and segment.text_state in (kind, Segment.Text.GOLD):
-        holds.release(actor, Segment.objects.filter(pk=segment.pk))
+        holds.release(actor, segment.pk)
         return seen
     holds.require(actor, segment)
     segment.text_state, segment.held_by, segment.held_until = kind.value, None, None

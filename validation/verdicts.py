@@ -4,9 +4,10 @@ from collections import defaultdict
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
-from django.shortcuts import get_object_or_404
+from django.http import Http404
 from django.utils.translation import gettext as _
 
+from community import prepared
 from community.access import Actor
 from community.models import Language, Role
 from community.refusals import RefusedError
@@ -26,14 +27,25 @@ def read_verdict(up: int, down: int, quorum: int) -> Verdict:
     return Verdict.REJECTED if down >= quorum else Verdict.OPEN
 
 
+@prepared.rows
+def _locked_recording(actor: Actor, segment_id: int) -> QuerySet[Recording]:
+    recordings = Recording.objects.select_for_update(of=["self"])
+    return recordings.filter(language=actor.language, segments=segment_id)
+
+
+@prepared.rows
+def _segment(pk: int) -> QuerySet[Segment]:
+    return Segment.with_retired.filter(pk=pk)
+
+
 def locked_segment(actor: Actor, segment_id: int) -> Segment:
     """Return a segment to work on. Others who want its recording wait for this transaction."""
     actor.require(Role.VALIDATOR)
-    recordings = Recording.objects.select_for_update(of=["self"]).filter(language=actor.language)
-    recording = get_object_or_404(recordings, segments=segment_id)
-    segment = Segment.with_retired.get(pk=segment_id)
-    segment.recording = recording
-    return segment
+    for recording in _locked_recording(actor, segment_id):
+        (segment,) = _segment(segment_id)
+        segment.recording = recording
+        return segment
+    raise Http404
 
 
 def require_in_use(recording: Recording) -> None:
@@ -47,8 +59,13 @@ def require_workable(actor: Actor, recording: Recording) -> None:
         require_in_use(recording)
 
 
+@prepared.column
+def _if_own(actor: Actor, pk: int) -> QuerySet[Recording, int]:
+    return Recording.objects.filter(own_to(actor), pk=pk).values_list("pk", flat=True)
+
+
 def is_own(actor: Actor, recording: Recording) -> bool:
-    return Recording.objects.filter(own_to(actor), pk=recording.pk).exists()
+    return bool(_if_own(actor, recording.pk))
 
 
 def require_impartial(actor: Actor, recording: Recording) -> None:
@@ -90,13 +107,23 @@ def recount_answers(voted_on: QuerySet[Segment]) -> None:
     in_use.filter(~is_open).update(state=Recording.State.ACCEPTED)
 
 
+@prepared.column
+def _reports(recording: Recording) -> QuerySet[Report, str]:
+    return Report.objects.filter(recording=recording).values_list("state", flat=True)
+
+
+@prepared.column
+def _verdicts(recording: Recording) -> QuerySet[Segment, str]:
+    return Segment.objects.filter(recording=recording).values_list("verdict", flat=True)
+
+
 def _state(recording: Recording) -> str:
-    reports = set(recording.reports.values_list("state", flat=True))
+    reports = _reports(recording)
     if Report.State.UPHELD in reports:
         return Recording.State.REMOVED
     if Report.State.OPEN in reports:
         return Recording.State.REPORTED
-    verdicts = set(recording.segments.values_list("verdict", flat=True))
+    verdicts = _verdicts(recording)
     if Verdict.REJECTED in verdicts:
         return Recording.State.REJECTED
     return Recording.State.OPEN if Verdict.OPEN in verdicts else Recording.State.ACCEPTED

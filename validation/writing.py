@@ -92,11 +92,11 @@ def hold_next(
     actor: Actor, exclude: Collection[int] = (), after: int | None = None
 ) -> Segment | None:
     """Hand out the rest of the answer that `after` is in, a review, or a segment to write."""
-    cleared = Segment.objects.filter(verdict=Segment.Verdict.ACCEPTED)
     for queue in _by_urgency(actor, exclude, after):
         while segment := queue.order_by("recording", "start_ms").first():
-            if holds.take(actor, queue.filter(pk=segment.pk), holds.TO_WRITE):
-                holds.release(actor, cleared.exclude(pk=segment.pk))
+            is_held = holds.take(actor, [segment.pk], time=holds.TO_WRITE)
+            if is_held and queue.filter(pk=segment.pk).exists():
+                holds.release_all(actor, [segment.pk], verdict=Segment.Verdict.ACCEPTED)
                 return segment
-    holds.release(actor, cleared)
+    holds.release_all(actor, [], verdict=Segment.Verdict.ACCEPTED)
     return None

@@ -6,6 +6,9 @@ from community.access import public
 from rimay import admin, demo, health, metrics, views, web_app
 
 urlpatterns = [
+    # Addresses are tried in order, and these are the busiest.
+    path("", include("validation.urls")),
+    path("", include("recordings.urls")),
     path("", views.home, name="home"),
     path("manage/", views.overview, name="overview"),
     path("manage/try-again/", views.try_again, name="try_again"),
@@ -22,8 +25,6 @@ urlpatterns = [
     path("accounts/", include("allauth.account.urls")),
     path("admin/", admin.site.urls),
     path("", include("community.urls")),
-    path("", include("recordings.urls")),
-    path("", include("validation.urls")),
     path("", include("releases.urls")),
     path("", include("asr_worker.urls")),
     path("", include("campaigns.urls")),

@@ -35,9 +35,10 @@ def rows(table):
     return list(csv.DictReader(io.StringIO(table.decode()), delimiter="\t"))
 
 
-def test_real_speech_goes_from_the_microphone_to_the_downloaded_archive(site, phones):
+def test_real_speech_goes_from_the_microphone_to_the_downloaded_archive(stack, phones):
+    site = stack
     site.env["RIMAY_ASR_MODEL"] = MODEL
-    site.start()
+    site.start("asr", "trainer")
     speech = {name: sounds.decoded(radio(name)) for name in (READ, ANSWER)}
 
     chief = phones.open(site)
@@ -133,3 +134,5 @@ def test_real_speech_goes_from_the_microphone_to_the_downloaded_archive(site, ph
         middle = sounds.decoded(released[name])[16_000:-32_000]
         assert sounds.likeness(middle, speech[name]) > 0.85 > sounds.likeness(middle, speech[other])
     assert "Traceback" not in site.log.read_text()
+    assert all(map(site.is_healthy, site.running))
+    assert "rimaq" not in site.log.read_text()

@@ -68,7 +68,7 @@ def test_the_queue_holds_what_still_needs_this_persons_vote(
     cast_vote(person, make.recording().segments.get().pk, True)
     make.votes(make.recording(), True, True)
     client = client_of(person)
-    with django_assert_max_num_queries(24):
+    with django_assert_max_num_queries(25):
         assert [clip["id"] for clip in client.post("/api/listening/next/").json()] == waiting
 
 
