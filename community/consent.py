@@ -6,6 +6,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 
+from community import prepared
 from community.models import Account, Consent, Speaker
 from community.refusals import RefusedError
 
@@ -19,8 +20,13 @@ def consenting(speakers: QuerySet[Speaker]) -> QuerySet[Speaker]:
     return speakers.filter(Exists(given), Q(is_minor=False) | Exists(given.exclude(guardian="")))
 
 
+@prepared.column
+def _if_consenting(pk: int) -> QuerySet[Speaker, int]:
+    return consenting(Speaker.objects.filter(pk=pk)).values_list("pk", flat=True)
+
+
 def has_consented(speaker: Speaker) -> bool:
-    return consenting(Speaker.objects.filter(pk=speaker.pk)).exists()
+    return bool(_if_consenting(speaker.pk))
 
 
 @transaction.atomic

@@ -1,20 +1,22 @@
 """Querysets that are compiled once. Django takes ten times as long to build one as SQL to run it.
 
 A decorated function builds a queryset. Its positional arguments are the values, which it sees only
-as placeholders: rows, numbers, text, lists of these, or an actor. Its keyword arguments choose the
-query's form. It must take nothing else that changes, so it uses `Now()` for the time.
+as placeholders: rows, numbers, text, UUIDs, lists of these, or an actor. Its keyword arguments
+choose the query's form. It must take nothing else that changes, so it uses `Now()` for the time.
 """
 
 import dataclasses
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from itertools import count
 from typing import Any, ParamSpec, TypeVar
+from uuid import UUID
 
 from django.core.exceptions import EmptyResultSet
 from django.db import connection
 from django.db.models import Expression, IntegerField, Model, QuerySet
 from django.db.models.sql import UpdateQuery
+from django.http import Http404
 
 P = ParamSpec("P")
 M = TypeVar("M", bound=Model)
@@ -27,22 +29,24 @@ class _Place(Expression):
         super().__init__(IntegerField())
         self.number = number
 
-    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
-        return "%s", [self]
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, tuple[Any, ...]]:
+        return "%s", (self,)
 
 
 def id_of(value: Any) -> Any:
     return value.pk if isinstance(value, Model) else value
 
 
-def _form(value: Any, values: list[Any]) -> Hashable:
+def _form(value: Any, values: list[Any]) -> Any:
     """Move an argument's values to the list, and return what is left of it."""
     if isinstance(value, list | tuple | set):
         return (list, *(_form(each, values) for each in value))
     if dataclasses.is_dataclass(value):
         return (type(value), *(_form(each, values) for each in vars(value).values()))
-    # SQLite raises an error past 64 bits, and no row has so large an id.
-    values.append(max(-_LARGEST, min(value, _LARGEST)) if type(value) is int else id_of(value))
+    if type(value) is int:
+        # SQLite raises an error past 64 bits, and no row has so large an id.
+        value = max(-_LARGEST, min(value, _LARGEST))
+    values.append(value.hex if isinstance(value, UUID) else id_of(value))
     return None
 
 
@@ -99,6 +103,12 @@ def _prepared(
             return read(statement, cursor)
 
     return call
+
+
+def first_or_404(found: list[M]) -> M:
+    if not found:
+        raise Http404
+    return found[0]
 
 
 def rows(build: Callable[P, QuerySet[M]]) -> Callable[P, list[M]]:

@@ -2,18 +2,18 @@
 
 import logging
 import threading
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import cached_property
 
-from celery import current_app
 from django.db import DatabaseError, connection, transaction
 from django.db.models import Count, F, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
+from jobs.messages import Sender
 from jobs.models import Job
 from jobs.outages import is_outage
 
@@ -25,7 +25,7 @@ LEASE = timedelta(seconds=45)
 DELIVERY = timedelta(minutes=2)
 FIRST_RETRY = timedelta(seconds=20)
 KEPT_WHEN_DONE = timedelta(days=3)
-_RESENT_PER_SWEEP, _BROKER_REST_SECONDS = 1000, 5
+_RESENT_PER_SWEEP = 1000
 
 UNFINISHED = (Job.State.QUEUED, Job.State.RUNNING)
 
@@ -41,6 +41,10 @@ class Work:
     def __post_init__(self) -> None:
         _KINDS[self.kind] = self
 
+    @cached_property
+    def sender(self) -> Sender:
+        return Sender(self.queue)
+
     @property
     def jobs(self) -> QuerySet[Job]:
         return Job.objects.filter(kind=self.kind)
@@ -50,22 +54,10 @@ class Work:
         fresh = {"state": Job.State.QUEUED, "attempts": 0, "due_at": timezone.now() + DELIVERY}
         job, created = Job.objects.get_or_create(kind=self.kind, subject=subject, defaults=fresh)
         if created or self.jobs.filter(pk=job.pk).exclude(state__in=UNFINISHED).update(**fresh):
-            transaction.on_commit(lambda: _send(job))
+            transaction.on_commit(lambda: self.sender.send(job.pk))
 
 
 _KINDS: dict[str, Work] = {}
-_broker = {"away_until": 0.0}
-
-
-def _send(job: Job) -> None:
-    """While the broker is away, requests do not wait for it: the sweep sends their jobs later."""
-    if time.monotonic() < _broker["away_until"]:
-        return
-    try:
-        current_app.send_task("jobs.run", [job.pk], queue=_KINDS[job.kind].queue, retry=False)
-    except Exception as error:
-        logger.error("The broker took no message: %s", type(error).__name__)
-        _broker["away_until"] = time.monotonic() + _BROKER_REST_SECONDS
 
 
 @contextmanager
@@ -179,7 +171,7 @@ def sweep() -> None:
     stale = Job.objects.filter(state=Job.State.QUEUED, due_at__lte=timezone.now())
     for job in stale.order_by("due_at")[:_RESENT_PER_SWEEP]:
         if stale.filter(pk=job.pk).update(due_at=timezone.now() + DELIVERY):
-            _send(job)
+            _KINDS[job.kind].sender.send(job.pk)
     Job.objects.filter(state=Job.State.DONE, finished_at__lt=now - KEPT_WHEN_DONE).delete()
 
 

@@ -5,8 +5,9 @@ from jobs.models import Pulse
 
 
 @shared_task(name="jobs.run")
-def run(job_id: int) -> None:
-    queue.run(job_id)
+def run(*job_ids: int) -> None:
+    for job_id in job_ids:
+        queue.run(job_id)
 
 
 @shared_task(name="jobs.sweep")

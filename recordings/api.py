@@ -1,6 +1,7 @@
 from typing import Any
 from uuid import UUID
 
+from django.db.models import QuerySet
 from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
@@ -10,6 +11,8 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from community import prepared
+from community.access import Actor
 from community.api import MP3, ActorView, AnyAccept, ErrorSerializer, checked
 from community.models import Role, Speaker
 from recordings import deletion, intake, pieces, playback, prompt_queue
@@ -40,12 +43,13 @@ class PromptSerializer(serializers.ModelSerializer):
         fields = ["id", "text", "spoken"]
 
 
-class RecordingSerializer(serializers.ModelSerializer):
+class RecordingSerializer(serializers.Serializer):
     id = serializers.UUIDField(source="uuid")
-
-    class Meta:
-        model = Recording
-        fields = ["id", "kind", "prompt_text", "sha256", "duration_ms", "state"]
+    kind = serializers.ChoiceField(Kind.choices)
+    prompt_text = serializers.CharField()
+    sha256 = serializers.CharField()
+    duration_ms = serializers.IntegerField()
+    state = serializers.ChoiceField(Recording.State.choices)
 
 
 class ForSpeakerSerializer(serializers.Serializer):
@@ -76,14 +80,24 @@ class PieceSerializer(serializers.Serializer):
     received = serializers.IntegerField(read_only=True, help_text="Where the next piece starts.")
 
 
+@prepared.rows
+def _speaker(actor: Actor, uuid: UUID) -> QuerySet[Speaker]:
+    return actor.speakers.filter(uuid=uuid)
+
+
+@prepared.rows
+def _prompt(actor: Actor, pk: int) -> QuerySet[Prompt]:
+    return Prompt.objects.filter(language=actor.language, is_listed=True, pk=pk)
+
+
 class VolunteerView(ActorView):
     role = Role.VOLUNTEER
 
     def speaker(self, uuid: UUID) -> Speaker:
-        return get_object_or_404(self.actor.speakers, uuid=uuid)
+        return prepared.first_or_404(_speaker(self.actor, uuid))
 
     def prompt(self, pk: int) -> Prompt:
-        return get_object_or_404(Prompt, language=self.actor.language, is_listed=True, pk=pk)
+        return prepared.first_or_404(_prompt(self.actor, pk))
 
 
 class NextPrompts(VolunteerView):

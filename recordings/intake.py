@@ -6,9 +6,10 @@ from uuid import UUID
 
 from django.core.files import File
 from django.db import IntegrityError
-from django.db.models import F, Q
+from django.db.models import F, Q, QuerySet
 from django.utils.translation import gettext as _
 
+from community import prepared
 from community.access import Actor
 from community.consent import has_consented
 from community.limits import require_quota
@@ -44,14 +45,28 @@ def measure(upload: IO[bytes], kind: str, mp3: IO[bytes] | None = None) -> takes
         raise RefusedError(reasons[error.code], error.code, 422) from error
 
 
+@prepared.rows
+def _deleted(uuid: UUID, sha256: str) -> QuerySet[Tombstone]:
+    return Tombstone.objects.filter(Q(uuid=uuid) | Q(sha256=sha256) | Q(mp3_sha256=sha256))
+
+
+@prepared.rows
+def _earlier(uuid: UUID, speaker: Speaker, sha256: str) -> QuerySet[Recording]:
+    return Recording.objects.filter(Q(uuid=uuid) | Q(speaker=speaker, sha256=sha256))
+
+
+@prepared.update
+def _count_take(prompt_id: int) -> prepared.Change:
+    return Prompt.objects.filter(pk=prompt_id), {"takes": F("takes") + 1}
+
+
 def already_stored(uuid: UUID, speaker: Speaker, prompt: Prompt, sha256: str) -> Recording | None:
-    if Tombstone.objects.filter(Q(uuid=uuid) | Q(sha256=sha256) | Q(mp3_sha256=sha256)).exists():
+    if _deleted(uuid, sha256):
         raise RefusedError(
             _("This recording was deleted, and cannot be sent again."), "deleted", 410
         )
-    earlier = Recording.objects.filter(Q(uuid=uuid) | Q(speaker=speaker, sha256=sha256))
     found = None
-    for found in earlier:
+    for found in _earlier(uuid, speaker, sha256):
         if (found.speaker_id, found.sha256) != (speaker.pk, sha256):
             raise RefusedError(_("Another recording has this id."), "id_taken", 409)
         if found.prompt_id != prompt.pk:
@@ -71,7 +86,7 @@ def _save(recording: Recording, take: takes.Take, upload: File) -> None:
         )
         answer_ms = take.duration_ms if recording.kind == Kind.QUESTION else None
         Outline.objects.create(recording=recording, levels=take.outline, answer_ms=answer_ms)
-        Prompt.objects.filter(pk=recording.prompt_id or 0).update(takes=F("takes") + 1)
+        _count_take(recording.prompt_id or 0)
         ENCODE.enqueue(recording.pk)
 
 

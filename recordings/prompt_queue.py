@@ -6,6 +6,7 @@ from collections.abc import Collection
 from django.db.models import Count, Exists, F, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
+from community import caching
 from community.models import Language, Speaker
 from recordings.models import DISCARDED, Kind, Prompt, Recording, Skip
 from speech import split_plans
@@ -26,12 +27,16 @@ def planned_split(language: Language, speaker: Speaker) -> str:
         held_out = own.exclude(split=TRAIN)
         usable = read.filter(speaker__in=held_out, prompt__split=F("speaker__split"))
         # Someone who was added with no connection has begun on the phone's spare sentences.
-        begun = read.filter(speaker=speaker).values_list("prompt__split", flat=True).first()
-        split = begun or split_plans.split_for_newcomer(
-            dict(own.values_list("split").annotate(Count("pk"))),
-            dict(usable.values_list("speaker__split").annotate(Count("pk"))),
-            read.count(),
+        own_takes = read.filter(speaker=speaker).order_by("created_at")
+        begun = own_takes.values_list("prompt__split", flat=True).first()
+        clips = caching.totals(
+            f"read-{language.code}",
+            lambda: dict(
+                usable.values_list("speaker__split").annotate(Count("pk")), all=read.count()
+            ),
         )
+        total, voices = clips.pop("all"), dict(own.values_list("split").annotate(Count("pk")))
+        split = begun or split_plans.split_for_newcomer(voices, clips, total)
         Speaker.objects.filter(pk=speaker.pk, split="").update(split=split)
         speaker.refresh_from_db(fields=["split"])
     return speaker.split

@@ -20,11 +20,19 @@ _FIRST, _FIRST_EVERY, _LATER_EVERY = 3, 10, 25
 _PLAINLY_ANOTHER, _SENTENCES_TRIED = 0.5, 30
 
 
-def _wrong_sentence(actor: Actor, said: str) -> Prompt | None:
-    """One about as long, so that only listening tells them apart."""
+@prepared.rows
+def _sentences_from(actor: Actor, key: str, shortest: int, longest: int) -> QuerySet[Prompt]:
     sentences = offered(actor.language).filter(kind=Kind.SENTENCE).annotate(length=Length("text"))
-    alike = sentences.filter(length__gte=3 * len(said) // 4, length__lte=4 * len(said) // 3)
-    drawn = alike.order_by("?")[:_SENTENCES_TRIED]
+    alike = sentences.filter(length__gte=shortest, length__lte=longest, key__gte=key)
+    return alike.order_by("key")[:_SENTENCES_TRIED]
+
+
+def _wrong_sentence(actor: Actor, said: str) -> Prompt | None:
+    """One about as long, so that only listening tells them apart. Keys are hashes."""
+    lengths = 3 * len(said) // 4, 4 * len(said) // 3
+    drawn = (
+        e for key in (random.randbytes(4).hex(), "") for e in _sentences_from(actor, key, *lengths)
+    )
     return next((each for each in drawn if mismatch(each.text, said) > _PLAINLY_ANOTHER), None)
 
 
@@ -46,7 +54,8 @@ def _valid_from(actor: Actor, start: int) -> QuerySet[Segment]:
 def _new(actor: Actor) -> Check | None:
     for segment in _valid_from(actor, random.randint(0, *_newest())) or _valid_from(actor, 0):
         if shown := _wrong_sentence(actor, segment.recording.prompt_text):
-            return Check.objects.create(segment=segment, listener=actor.account, shown=shown)
+            own = {"segment": segment, "listener": actor.account}
+            return Check.objects.get_or_create(**own, defaults={"shown": shown})[0]
     return None
 
 

@@ -3,7 +3,6 @@
 import random
 from collections.abc import Collection
 
-from django.db import transaction
 from django.db.models import F, Q, QuerySet
 
 from community import prepared
@@ -95,7 +94,6 @@ def first_free(actor: Actor, by_ear: bool) -> list[Segment]:
     return _shown(_most_urgent(actor, [], 1, by_ear=by_ear, ties_only=False))
 
 
-@transaction.atomic
 def hold_next(
     actor: Actor,
     count: int,

@@ -170,6 +170,7 @@ class Transcript(models.Model):
                 condition=Q(kind="silver") ^ Q(model=""), name="only_silver_names_a_model"
             )
         ]
+        indexes = [models.Index(fields=["id"], condition=~Q(kind="silver"), name="by_people")]
 
     def __str__(self) -> str:
         return self.text

@@ -4,7 +4,6 @@ from collections import defaultdict
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
-from django.http import Http404
 from django.utils.translation import gettext as _
 
 from community import prepared
@@ -41,11 +40,10 @@ def _segment(pk: int) -> QuerySet[Segment]:
 def locked_segment(actor: Actor, segment_id: int) -> Segment:
     """Return a segment to work on. Others who want its recording wait for this transaction."""
     actor.require(Role.VALIDATOR)
-    for recording in _locked_recording(actor, segment_id):
-        (segment,) = _segment(segment_id)
-        segment.recording = recording
-        return segment
-    raise Http404
+    recording = prepared.first_or_404(_locked_recording(actor, segment_id))
+    (segment,) = _segment(segment_id)
+    segment.recording = recording
+    return segment
 
 
 def require_in_use(recording: Recording) -> None:

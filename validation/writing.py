@@ -19,6 +19,8 @@ _GENERATIONS = {age: 1 + (rank > 1) + (rank > 3) for rank, age in enumerate(Age.
 # A voice with this much text is half as new as one with none.
 _HALF_KNOWN_MS = 5 * 60_000
 _VOICES_COMPARED, _SEGMENTS_OF_EACH = 5, 40
+# The answers that these belong to are finished before another is begun.
+_LATEST_TEXTS = 300
 
 
 def _needs(language: Language) -> dict[str, int]:
@@ -64,6 +66,10 @@ def _most_wanted(language: Language, free: QuerySet[Segment]) -> QuerySet[Segmen
     return free.filter(recording=-max(scored)[1]) if scored else free.none()
 
 
+def _oldest_answer(queue: QuerySet[Segment]) -> QuerySet[Segment]:
+    return queue.filter(recording=Subquery(queue.order_by("pk").values("recording")[:1]))
+
+
 def _by_urgency(
     actor: Actor, exclude: Collection[int], after: int | None
 ) -> Iterator[QuerySet[Segment]]:
@@ -81,11 +87,12 @@ def _by_urgency(
     if last := Segment.with_retired.filter(pk=after or 0).first():
         for either in (to_review, to_write):
             yield either.filter(recording=last.recording_id, end_ms__gt=last.start_ms)
-    yield to_review
-    others = Segment.objects.filter(recording=OuterRef("recording"))
-    yield to_write.filter(Exists(others.filter(text_state__in=_WRITTEN)))
+    yield _oldest_answer(to_review)
+    lately = Transcript.objects.exclude(kind=Transcript.Kind.SILVER).order_by("-pk")[:_LATEST_TEXTS]
+    begun = Segment.with_retired.filter(pk__in=lately.values("segment")).values("recording")
+    yield to_write.filter(pk__in=Segment.with_retired.filter(recording__in=begun).values("pk"))
     yield _most_wanted(actor.language, to_write)
-    yield to_write
+    yield _oldest_answer(to_write)
 
 
 def hold_next(

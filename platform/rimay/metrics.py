@@ -76,7 +76,7 @@ class _Site:
         yield _gauge("jobs", "Jobs that are not done", "kind state", {**jobs})
         pulses = {each.name: each.seen_at.timestamp() for each in Pulse.objects.all()}
         yield _gauge("last_timestamp_seconds", "The latest sweep or backup", "event", pulses)
-        recordings, waiting, released = {}, {}, {}
+        recordings, waiting, released = {}, dict[tuple[str, str], float](), {}
         for each in Language.objects.all():
             counts = dict(caching.totals(f"metrics-{each.code}", lambda e=each: _counts(e)))  # type: ignore[misc]
             recordings[each.code] = float(counts.pop("recordings"))

@@ -42,7 +42,7 @@ def _web(descriptor: str) -> None:
     if settings.RIMAY_METRICS_TOKEN:
         counters.mkdir()
         os.environ["PROMETHEUS_MULTIPROC_DIR"] = str(counters)
-    workers = min(cores(), 4)
+    workers = min(2 * cores(), 8)
     # Its warnings name visitors' addresses.
     sys.argv = [
         *("gunicorn", "rimay.wsgi", "--bind", f"fd://{descriptor}", "--preload"),

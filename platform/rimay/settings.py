@@ -1,6 +1,7 @@
 """Every setting, read from the environment. docs/operators.md lists the variables."""
 
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 import environ
@@ -77,6 +78,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     *(["rimay.metrics.timing"] if RIMAY_METRICS_TOKEN else []),
+    "rimay.turns.TurnMiddleware",
     "rimay.middleware.OutageMiddleware",
     "rimay.middleware.CompressMiddleware",
     "csp.middleware.CSPMiddleware",
@@ -122,7 +124,7 @@ _sqlite = {
         f" PRAGMA mmap_size={2**30}",
     },
 }
-DATABASES = {"default": env.db() if env.str("DATABASE_URL", "") else _sqlite}
+DATABASES: dict[str, Any] = {"default": env.db() if env.str("DATABASE_URL", "") else _sqlite}
 DATABASES["default"] |= {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
 if DATABASES["default"] is not _sqlite:
     # Compiling a query takes longer than any of ours, and a list past work_mem is not hashed.

@@ -53,6 +53,7 @@ PUBLIC = [
 ]
 SIGNED_IN = [
     *("/consent/", "/consent/another/", "/phone/", "/offline/", "/me/", "/me/leave/", "/wording/"),
+    "/me/tokens/",
     *("/accounts/password/change/", "/accounts/email/", "/accounts/logout/", "/downloads/2/"),
     *(f"/manage/{each}" for each in ("", "prompts/", "spoken/", "people/", "reports/", "rules/")),
     *("/manage/listeners/", "/write/answers/", "/manage/prompts/1/", "/manage/log/"),

@@ -159,3 +159,27 @@ def test_a_damaged_backup_is_refused_and_a_damaged_file_is_named(small, tmp_path
     for words in (f"{mp3.name} has changed", f"{original.name} is missing", "stray belongs to no"):
         assert words in said
     assert "the rest are backed up" in small.run("backup", backup, check=False).stderr
+
+
+OF_AN_EARLIER_RIMAY = """
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+from rimay.backups import archive, rows
+from tests import factories as make
+from recordings.models import Recording
+make._numbers = iter(range(100, 200))
+make.votes(Recording.objects.get(), True)
+old = {"community": "0005_production", "recordings": "0005_production"}
+old = list((dict(rows.migrations()) | old | {"validation": "0003_campaigns"}).items())
+for step in old:
+    MigrationExecutor(connection).migrate([step])
+rows.migrations = lambda: old
+with open("old.tar", "wb") as file:
+    archive.write(file, int)
+"""
+
+
+def test_a_backup_of_an_earlier_schema_is_restored_and_migrated(small, tmp_path):
+    shell(small, OF_AN_EARLIER_RIMAY)
+    (later := another(tmp_path, "later")).run("restore", small.folder / "old.tar")
+    assert later.rows("SELECT read_votes FROM community_membership ORDER BY id") == [(0,), (1,)]

@@ -111,7 +111,7 @@ def read(source: IO[bytes]) -> Iterator[tuple[str, IO[bytes]]]:
             if not number and name != HEADING:
                 raise tarfile.TarError("it has no heading")
             if name == SUMS:
-                stated = hashlib.file_digest(content, "sha256").digest()  # type: ignore[arg-type]
+                stated = hashlib.file_digest(content, "sha256").digest()  # type: ignore[call-overload]
                 continue
             yield name, (buffered := io.BufferedReader(summed := _Summed(content)))
             while buffered.read(1024**2):

@@ -36,7 +36,7 @@ def expected() -> dict[str, str]:
 
 def stored(folder: str = "") -> Iterator[str]:
     storage: Any = default_storage
-    return iter(storage.names(folder))
+    yield from storage.names(folder)
 
 
 def ahead(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
@@ -53,7 +53,7 @@ def ahead(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
 def checksum(name: str) -> tuple[str, str | None]:
     try:
         with default_storage.open(name) as file:
-            return name, hashlib.file_digest(file.file, "sha256").hexdigest()  # type: ignore[arg-type]
+            return name, hashlib.file_digest(file.file, "sha256").hexdigest()  # type: ignore[call-overload]
     except FileNotFoundError:
         return name, None
 

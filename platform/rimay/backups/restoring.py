@@ -55,7 +55,7 @@ def _unpack(parts: Iterator[tuple[str, IO[bytes]]], dump: IO[bytes]) -> Iterator
         if name == archive.ROWS:
             shutil.copyfileobj(content, dump)
         else:
-            copy = tempfile.SpooledTemporaryFile(_IN_MEMORY, dir=settings.RIMAY_DATA)  # noqa: SIM115
+            copy = tempfile.SpooledTemporaryFile(_IN_MEMORY, dir=str(settings.RIMAY_DATA))  # noqa: SIM115
             shutil.copyfileobj(content, copy)
             yield name.removeprefix(archive.FILES), copy
 
