@@ -2,6 +2,7 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from asr_worker.long_recordings import models as long_recordings  # noqa: F401
 from community.models import Language
 
 

@@ -4,12 +4,18 @@ from celery import shared_task
 from celery.signals import worker_ready
 
 from asr_worker import work
+from asr_worker.long_recordings import work as long_recordings
 from asr_worker.retraining import job
 
 
 @shared_task(name="asr.find_work")
 def find_work() -> None:
     work.find_work()
+
+
+@shared_task(name="asr.find_long_recordings")
+def find_long_recordings() -> None:
+    long_recordings.find_work()
 
 
 @shared_task(name="asr.tidy")

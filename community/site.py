@@ -47,6 +47,13 @@ def address(site_url: str, code: str) -> str:
     return site_url.replace("://127.0.0.1", "://localhost").replace("://", f"://{code}.")
 
 
+def other_languages(language: Language) -> dict[Language, str]:
+    """Return the address of each."""
+    codes = [settings.RIMAY_LANGUAGE, *settings.RIMAY_MORE_LANGUAGES]
+    others = Language.objects.filter(code__in=codes).exclude(pk=language.pk).order_by("name")
+    return {each: address(settings.RIMAY_URL, each.code) for each in others}
+
+
 def prepare_site() -> None:
     """Create the database, or bring it up to date."""
     with alone("migrate"):

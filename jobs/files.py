@@ -52,5 +52,11 @@ def saved(wanted: str, content: File) -> Iterator[str]:
             raise
 
 
+def discard(name: str) -> None:
+    """Delete a file when this transaction commits or, failing that, at the next sweep."""
+    loose = LooseFile.objects.create(name=name, created_at=timezone.now() - _LONGEST_SAVE)
+    transaction.on_commit(lambda: _discard(LooseFile.objects.filter(pk=loose.pk)), robust=True)
+
+
 def sweep() -> None:
     _discard(LooseFile.objects.filter(created_at__lt=timezone.now() - _LONGEST_SAVE))

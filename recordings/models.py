@@ -41,6 +41,17 @@ class Prompt(models.Model):
         return self.text
 
 
+class SharedKey(models.Model):
+    """Its sentences say the same in several languages. Its questions ask for that to be said."""
+
+    name = models.CharField(max_length=200, unique=True)
+    prompts = models.ManyToManyField(Prompt, related_name="shared_keys")
+    split = models.CharField(max_length=10, blank=True, help_text="Set by its first release.")
+
+    def __str__(self) -> str:
+        return self.name
+
+
 class Skip(models.Model):
     """A prompt that a speaker passed over. It is offered to them again only after all others."""
 
@@ -88,11 +99,17 @@ class Piece(models.Model):
         return f"Bytes {self.start} to {self.end} of {self.take}"
 
 
+CC0 = "CC0 1.0"
+
+
 class Source(models.Model):
     """Where imported recordings came from, and whether they may be published again."""
 
     name = models.CharField(max_length=200)
     is_redistributable = models.BooleanField()
+    rights_holder = models.CharField(max_length=200, blank=True, help_text="Of a long recording.")
+    licence = models.CharField(max_length=200, blank=True)
+    dedication = models.TextField(blank=True, help_text="Who gave it under CC0, and when.")
 
     def __str__(self) -> str:
         return self.name
@@ -136,6 +153,7 @@ class Recording(models.Model):
     peak = models.FloatField()
     state = models.CharField(max_length=10, choices=State, default=State.OPEN)
     is_copy = models.BooleanField(default=False, help_text="Of earlier audio, so it earns nothing.")
+    is_machine_verified = models.BooleanField(default=False, help_text="And heard by nobody.")
     redactions = models.PositiveIntegerField(
         default=0, help_text="How often its private spans have changed."
     )

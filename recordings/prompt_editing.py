@@ -37,6 +37,7 @@ def correct(actor: Actor, prompt_id: int, text: str, domain: str) -> Prompt:
         create_defaults=fields | kept,
     )
     if new != old:
+        new.shared_keys.add(*old.shared_keys.all())
         Prompt.objects.filter(pk=old.pk).update(is_retired=True)
     if text != old.text:
         audit.log(actor, audit.Action.CORRECTED, detail=f"{old.text} → {text}")

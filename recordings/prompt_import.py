@@ -1,7 +1,7 @@
 """Load prompts from a file, for the command and the page alike."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from django.db import transaction
 from django.utils.translation import gettext as _
@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from community.models import Language
 from community.previews import Preview, Remark, flaw, unreadable
 from community.refusals import RefusedError
+from recordings import pairing
 from recordings.models import Kind, Prompt
 from speech import spelling
 from speech.errors import InputError
@@ -28,6 +29,7 @@ class Batch:
     kind: str
     prompts: dict[str, Prompt]
     preview: Preview
+    shared_keys: list[tuple[str, str]] = field(default_factory=list)
 
 
 def _rows(content: bytes, name: str) -> list[Row]:
@@ -70,7 +72,11 @@ def of_rows(
         text = spelling.tidy(row["text"])
         if problem := flaw(text, LONGEST_TEXT[kind], row):
             batch.preview.problems.append(Remark(row.line, text, problem))
-        elif (key := first_spelling(text)) in seen:
+            continue
+        key = first_spelling(text)
+        if kind == Kind.SENTENCE and (name := spelling.tidy(row["key"])):
+            batch.shared_keys.append((name, key))
+        if key in seen:
             batch.preview.duplicates.append(Remark(row.line, text, seen[key]))
         else:
             seen[key] = repeats % {"line": row.line}
@@ -116,6 +122,10 @@ def store(batch: Batch) -> None:
             row = Prompt.objects.filter(pk=prompt.pk)
             row.update(is_listed=True)
             row.filter(split="").update(split=prompt.split)
+        if batch.shared_keys:
+            stored = Prompt.objects.filter(language=batch.language, kind=batch.kind)
+            by_key = {each.key: each for each in stored}
+            pairing.share_keys((name, by_key[key]) for name, key in batch.shared_keys)
 
 
 def import_prompts(

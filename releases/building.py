@@ -12,7 +12,7 @@ from django.db.models import Max
 
 from community.models import Language
 from recordings.models import Recording
-from releases import editions, publishing
+from releases import editions, pairs, publishing
 from releases.anonymity import blanked
 from releases.gathering import gather
 from releases.manifest import FILE_NAME, Clip, Manifest
@@ -92,7 +92,10 @@ def _tonight(language: Language, folder: Path) -> tuple[Release | None, bool]:
     )
     if next(draft.clips(), None) is None:
         return None, False
-    manifest = Manifest(folder / FILE_NAME).write(blanked(with_splits(language, draft), draft))
+    clips = blanked(with_splits(language, draft), draft)
+    if pairs.exist(language):
+        clips = pairs.with_pairs(language, Manifest(folder / "unpaired").write(clips))
+    manifest = Manifest(folder / FILE_NAME).write(clips)
     fingerprint = _fingerprint(manifest, language.name, language.quorum)
     latest = publishing.served(language).first()
     if latest and latest.fingerprint == fingerprint:

@@ -10,8 +10,9 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import transaction
 
-from releases import splits
+from releases import pairs, splits
 from releases.formats import common_voice, croissant, datasheet, lhotse, parquet, transcripts
+from releases.formats import pairs as pairs_table
 from releases.manifest import READ, SUBSETS, Manifest
 from releases.models import Member, Release, ReleaseFile
 from releases.statistics import summarise
@@ -52,6 +53,8 @@ def _formats(release: Release, manifest: Manifest, folder: Path) -> Iterator[tup
     yield from ((Content.LHOTSE, path) for path in lhotse.write(manifest, edition, folder))
     if figures["text_only"]["clips"]:
         yield Content.TRANSCRIPTS, transcripts.write(manifest, folder)
+    if figures["pairs"]:
+        yield Content.PAIRS, pairs_table.write(manifest, edition, folder)
     header = datasheet.front_matter(edition, [path.name for path in shards])
     (folder / "README.md").write_text(header + readme, encoding="utf-8")
     yield Content.DATASHEET, folder / "README.md"
@@ -72,8 +75,9 @@ def publish(release: Release, manifest: Manifest) -> None:
     (sums := folder / "SHA256SUMS").write_text("".join(f"{f.sha256}  {f.name}\n" for f in files))
     files.append(_stored(release, Content.SUMS, sums))
 
-    members, assigned = [], splits.Assigned()
+    members, assigned, keys = [], splits.Assigned(), set[tuple[str, str]]()
     for clip in manifest.clips():
+        keys.update((pair.key, clip.split) for pair in clip.pairs)
         members.append((clip.id, clip.redactions))
         assigned.add(clip.split, clip.client_id, clip.text if clip.kind == READ else "")
     files.append(_stored(release, Content.MANIFEST, manifest.file))
@@ -89,3 +93,4 @@ def publish(release: Release, manifest: Manifest) -> None:
                 Member(release_id=release.pk, recording_id=pk, redactions=n) for pk, n in batch
             )
         assigned.make_final(release.language)
+        pairs.make_final(keys)

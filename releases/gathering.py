@@ -21,7 +21,7 @@ from validation.models import Report, Transcript, respelled_words
 _BATCH = 2000
 _RECORDING = (
     *("pk", "kind", "mp3", "mp3_sha256", "duration_ms", "speaker", "prompt", "prompt_text"),
-    *("is_repeated", "redactions"),
+    *("is_repeated", "redactions", "is_machine_verified", "source__rights_holder"),
     *("created_at", "imported_name", "imported_text", "source__name", "source__is_redistributable"),
 )
 _SEGMENT = ("pk", "recording", "start_ms", "end_ms", "up_votes", "down_votes", "text_state")
@@ -150,6 +150,8 @@ def gather(
             parts=parts,
             redactions=row.redactions,
             is_from_draft=any(each.is_from_draft for each in revisions),
+            is_excerpt=bool(row.source__rights_holder),
+            is_machine_verified=row.is_machine_verified,
             **voice(row.speaker),
             **prompts[row.prompt],
         )

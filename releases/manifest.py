@@ -4,7 +4,7 @@ import gzip
 import json
 import sys
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from functools import lru_cache
 from pathlib import Path
@@ -13,14 +13,14 @@ from typing import Any
 from speech.leaks import UNASSIGNED, Item
 from speech.spelling import bare
 
-# Named releases keep their manifest, so a change to these classes needs a new version here.
+# Named releases keep their manifest, so a new field needs a default, or a new version here.
 FILE_NAME = "manifest-v1.jsonl.gz"
 
 READ, SPONTANEOUS = "sentence", "question"
 # Our volunteers' transcript of imported audio that may not be published again.
 TEXT_ONLY = "text"
 # In Common Voice's `segment` column, which names a special part of a corpus.
-REPEATED = "listen-and-repeat"
+REPEATED, MACHINE_VERIFIED = "listen-and-repeat", "machine-verified"
 SUBSETS = {READ: "read", SPONTANEOUS: "spontaneous"}
 
 _bare = lru_cache(maxsize=100_000)(bare)
@@ -45,6 +45,16 @@ class Part:
     normalised: str
     is_edited: bool
     silver: Silver | None
+
+
+@dataclass
+class Pair:
+    """The same words in another language: their text, a clip in its release, or both."""
+
+    key: str
+    code: str
+    text: str
+    name: str
 
 
 @dataclass
@@ -78,6 +88,10 @@ class Clip:
     split: str = UNASSIGNED
     redactions: int = 0
     is_from_draft: bool = False
+    is_excerpt: bool = False
+    """Cut from a long recording, in which one id may stand for several voices."""
+    is_machine_verified: bool = False
+    pairs: list[Pair] = field(default_factory=list)
 
     @property
     def item(self) -> Item:
@@ -104,6 +118,7 @@ def _clip(fields: dict[str, Any]) -> Clip:
         Part(**part | {"silver": part["silver"] and Silver(**part["silver"])})
         for part in fields["parts"]
     ]
+    fields["pairs"] = [Pair(**each) for each in fields.get("pairs", ())]
     return Clip(**fields)
 
 

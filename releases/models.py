@@ -61,6 +61,7 @@ class ReleaseFile(models.Model):
         PARQUET = "parquet"
         LHOTSE = "lhotse"
         TRANSCRIPTS = "transcripts"
+        PAIRS = "pairs"
         DATASHEET = "datasheet"
         CROISSANT = "croissant"
         SUMS = "sums"

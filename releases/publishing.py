@@ -43,7 +43,8 @@ def transcribed_imports(language: Language) -> QuerySet[Recording]:
     gold = Transcript.objects.filter(
         segment__recording=OuterRef("pk"), kind=Transcript.Kind.GOLD, is_imported=False
     )
-    return private(language).filter(Exists(gold))
+    # The words of a long recording are its rights holder's too.
+    return private(language).filter(Exists(gold), source__rights_holder="")
 
 
 def _holds(language: Language, *states: str) -> Q:

@@ -29,7 +29,7 @@ def _choose(language: Language, draft: Manifest) -> splitting.Assignment:
     for clip in draft.clips(*SUBSETS):
         if clip.client_id not in undecided:
             items.append(clip.item)
-        if clip.is_from_draft:
+        if clip.is_from_draft or clip.is_excerpt:
             drafted.add(clip.client_id)
         if clip.corpus:
             imported.add(clip.sentence_id)
@@ -51,7 +51,7 @@ def _placed(clips: Iterable[Clip], assignment: splitting.Assignment) -> Iterator
         if clip.kind in SUBSETS:
             clip.split = assignment.of(clip.item)
         if assignment.speakers.get(clip.client_id) in (DEV, TEST):
-            if clip.is_from_draft:
+            if clip.is_from_draft or clip.is_excerpt:
                 clip.split = UNASSIGNED
             # People train on all the silver that they find.
             for part in clip.parts:
@@ -71,7 +71,9 @@ def for_training(language: Language, public: Manifest, private: Manifest) -> Ite
     chosen, items = _choose(language, public), [clip.item for clip in private.clips()]
     if not chosen.speakers:
         everything = [*(clip.item for clip in public.clips()), *items]
-        chosen = splitting.assign(everything) or chosen
+        clips = chain(public.clips(), private.clips())
+        given = splitting.Given(only_train={each.client_id for each in clips if each.is_excerpt})
+        chosen = splitting.assign(everything, given) or chosen
         return _placed(chain(public.clips(), private.clips()), chosen)
     assigned = Assigned()
     for clip in _placed(public.clips(), chosen):

@@ -13,13 +13,16 @@ _LONGEST_SAMPLE_MS = 15_000
 
 class _Tally:
     def __init__(self) -> None:
-        self.figures = dict.fromkeys(["clips", "repeated", "ms", "gold_ms", "silver_ms"], 0)
+        self.figures = dict.fromkeys(
+            ["clips", "repeated", "machine_verified", "ms", "gold_ms", "silver_ms"], 0
+        )
         self.speakers: set[str] = set()
 
     def add(self, clip: Clip) -> None:
         self.speakers.add(clip.client_id)
         self.figures["clips"] += 1
         self.figures["repeated"] += clip.is_repeated
+        self.figures["machine_verified"] += clip.is_machine_verified
         self.figures["ms"] += clip.duration_ms
         for part in clip.parts:
             length = part.end_ms - part.start_ms
@@ -34,6 +37,7 @@ def summarise(manifest: Manifest) -> dict[str, Any]:
     tallies: defaultdict[object, _Tally] = defaultdict(_Tally)
     ages: Counter[str] = Counter()
     genders: Counter[str] = Counter()
+    pairs: Counter[str] = Counter()
     models, corpora, samples, day = set[str](), set[str](), dict[str, int](), ""
     for clip in manifest.clips():
         day = max(day, clip.day)
@@ -44,6 +48,7 @@ def summarise(manifest: Manifest) -> dict[str, Any]:
         tallies[clip.kind, clip.split].add(clip)
         ages[clip.age] += clip.duration_ms
         genders[clip.gender] += clip.duration_ms
+        pairs.update(each.code for each in clip.pairs)
         corpora.add(clip.corpus)
         models.update(part.silver.model for part in clip.parts if part.silver)
         is_fit = clip.duration_ms <= _LONGEST_SAMPLE_MS and clip.split in (TRAIN, UNASSIGNED)
@@ -64,6 +69,7 @@ def summarise(manifest: Manifest) -> dict[str, Any]:
         "genders": [[each, genders[each]] for each in [*Gender.values, ""] if genders[each]],
         "silver_models": sorted(models),
         "corpora": sorted(corpora - {""}),
+        "pairs": sorted(pairs.items()),
         "samples": list(samples.values()),
         "day": day,
     }

@@ -2,9 +2,9 @@
 
 import io
 import wave
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import accumulate, chain
+from itertools import chain
 from pathlib import Path
 from typing import IO
 
@@ -92,13 +92,15 @@ def is_plain_mp3(source: Source) -> bool:
         return shape == ("mp3", 1, MP3_RATE, 1) and container.metadata.keys() <= {"encoder"}
 
 
-def outlasts(source: Source, ms: int) -> bool:
-    """Tell from its packets alone, many times faster than decoding, that audio is too long."""
+def length_within(source: Source, ms: int) -> int | None:
+    """Return the length, unless it is past `ms`. Its packets tell far faster than decoding."""
     with _opened(source) as (container, stream):
         density = max((stream.rate or 0) * stream.channels / _SAMPLES_A_SECOND, 1)
-        most = ms / 1000 / density / float(stream.time_base or 1)
-        lengths = (packet.duration or 0 for packet in container.demux(stream))
-        return any(so_far > most for so_far in accumulate(lengths))
+        tick, so_far = 1000 * float(stream.time_base or 1), 0.0
+        for packet in container.demux(stream):
+            if (so_far := so_far + (packet.duration or 0) * tick) > ms / density:
+                return None
+        return round(so_far)
 
 
 def _mono(frames: Iterator[AudioFrame], rate: int) -> Iterator[Samples]:
@@ -155,11 +157,27 @@ def write_mp3(source: Source, target: IO[bytes], silent: Spans = ()) -> None:
         pass
 
 
-def write_wav(source: Source, target: IO[bytes], silent: Spans = ()) -> None:
+def _write_samples(blocks: Iterable[Samples], rate: int, target: IO[bytes]) -> None:
     with wave.open(target, "wb") as wav:
-        wav.setparams((1, 2, RATE, 0, "NONE", ""))
-        for block in _silenced(source, RATE, silent):
+        wav.setparams((1, 2, rate, 0, "NONE", ""))
+        for block in blocks:
             wav.writeframes((block.clip(-1, 1) * 32_767).astype("<i2").tobytes())
+
+
+def write_wav(source: Source, target: IO[bytes], silent: Spans = ()) -> None:
+    _write_samples(_silenced(source, RATE, silent), RATE, target)
+
+
+def excerpts(source: Source, spans: Spans) -> Iterator[IO[bytes]]:
+    """Yield a WAV of each span, in one pass. They may overlap, but must start in order."""
+    blocks, held, held_from = decode(source, MP3_RATE), np.empty(0, np.float32), 0
+    for span in spans:
+        start, end = (ms * MP3_RATE // 1000 for ms in span)
+        while held_from + len(held) < end and (block := next(blocks, None)) is not None:
+            passed = min(start - held_from, len(held))
+            held, held_from = np.concatenate([held[passed:], block]), held_from + passed
+        _write_samples([held[start - held_from : end - held_from]], MP3_RATE, wav := io.BytesIO())
+        yield wav
 
 
 def _packets(source: Source, start_ms: int, end_ms: int) -> Iterator[tuple[av.Packet, float]]:

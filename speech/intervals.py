@@ -49,6 +49,16 @@ def ratio(errors: Sequence[float], sizes: Sequence[int], speakers: Sequence[str]
     )
 
 
+def share(count: int, size: int) -> Estimate:
+    """Wilson's interval, which is still wide where a small sample has no case at all."""
+    z = 1.96
+    middle = (count + z**2 / 2) / (size + z**2)
+    reach = z * (count * (size - count) / size + z**2 / 4) ** 0.5 / (size + z**2)
+    return Estimate(
+        *(abs(round(100 * e, 1)) for e in (count / size, middle - reach, middle + reach))
+    )
+
+
 def rates(clips: Sequence[Edits], speakers: Sequence[str]) -> dict[str, Estimate]:
     words, characters = [each.words for each in clips], [each.characters for each in clips]
     return {

@@ -10,11 +10,12 @@ HEADINGS: tables.Headings = {
     ],
     "domain": ["domain", "sentence_domain", "topic", "dominio", "tema"],
     "source": ["source", "fuente"],
+    "key": ["key", "clave", "verse", "versículo"],
 }
 
 
 def read_prompts(content: bytes, name: str) -> list[tables.Row]:
-    """Return rows of `text`, and of `domain` and `source` where a header names them."""
+    """Return rows of `text`, and of `domain`, `source` and `key` where a header names them."""
     try:
         return list(tables.parse_table(content, name, HEADINGS, ["text"]))
     except tables.NoHeaderError:

@@ -35,7 +35,8 @@ def measure(source: audio.Source, longest_ms: int, mp3: IO[bytes] | None = None)
     size = source.stat().st_size if isinstance(source, Path) else source.seek(0, io.SEEK_END)
     deadline = time.thread_time() + _FREE_SECONDS + size / _BYTES_A_SECOND
     too_long = InputError(f"the audio is longer than {longest_ms // 1000} s", "too_long")
-    if longest_ms > pauses.LONGEST_PIECE_MS and audio.outlasts(source, longest_ms + 60_000):
+    is_long = longest_ms > pauses.LONGEST_PIECE_MS
+    if is_long and audio.length_within(source, longest_ms + 60_000) is None:
         raise too_long
     spans, loudness, peak = [], [np.empty(0, np.float32)], 0.0
     blocks = audio.decode_into_mp3(source, mp3) if mp3 else audio.decode(source)

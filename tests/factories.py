@@ -6,10 +6,12 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from uuid import uuid4
 
+import numpy as np
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.utils import timezone
 
+from asr_worker.long_recordings import aligning, batches
 from campaigns.models import Campaign, Skill
 from community.access import Actor
 from community.consent import give_consent
@@ -17,7 +19,9 @@ from community.models import Account, Membership, Role, Speaker
 from community.site import site_language
 from recordings.encoding import make_mp3
 from recordings.intake import store_take
-from recordings.models import Kind, Prompt, Recording, Segment
+from recordings.models import CC0, Kind, Prompt, Recording, Segment, Source
+from speech.alignment.cuts import Cut
+from speech.alignment.texts import Line
 from speech.spelling import sentence_key
 from tests import sounds
 from validation import transcribing
@@ -142,3 +146,37 @@ def participant(of, who=None, **fields):
 def finisher(of, who=None, **fields):
     votes(recording(who := who or actor(), voice=fields.get("speaker")), True, True)
     return participant(of, who, **fields)
+
+
+def long_recording(chief, samples, lines=(), licence="CC0 1.0", work="", speakers=("Rosa",)):
+    rights = {
+        "rights_holder": "Radio",
+        "licence": licence,
+        "dedication": "Signed." * (licence == CC0),
+    }
+    source, sound = (
+        Source(name="Willakuy", **rights),
+        SimpleUploadedFile("a", sounds.encoded(samples)),
+    )
+    return batches.upload(chief, sound, source, list(speakers), list(lines), work)
+
+
+def aligned(chief, texts=("Huk p'unchawsi atuq purisqa.",), doubtful=(), **options):
+    """Each line lasts two seconds, and has been found in its place."""
+    samples = np.concatenate([np.r_[sounds.voice(1.5), sounds.room(0.5)] for _ in texts])
+    lines = [Line(text, f"1:{number}") for number, text in enumerate(texts, 1)]
+    long = long_recording(chief, samples, lines, **options)
+    found = [
+        Cut(
+            line,
+            "doubtful" if n in doubtful else "accepted",
+            2000 * n,
+            2000 * n + 2000,
+            cer=9,
+            uwer=9,
+        )
+        for n, line in enumerate(lines)
+    ]
+    aligning.settle(long, lambda sound: (found, 2000 * len(lines)), "a/model")
+    long.refresh_from_db()
+    return long

@@ -6,7 +6,7 @@ import shutil
 import tempfile
 
 os.environ["RIMAY_DATA"] = tempfile.mkdtemp(prefix="rimay-test-")
-os.environ["RIMAY_MORE_LANGUAGES"] = "aym"
+os.environ["RIMAY_MORE_LANGUAGES"] = "aym,es"
 atexit.register(shutil.rmtree, os.environ["RIMAY_DATA"], ignore_errors=True)
 
 from rimay.settings import *  # noqa: F403

@@ -118,6 +118,7 @@ class Proposal(models.Model):
     text = models.TextField()
     key = models.CharField(max_length=64)
     domain = models.CharField(max_length=200, blank=True)
+    translates = models.ForeignKey(Prompt, models.CASCADE, null=True, blank=True, related_name="+")
     author = models.ForeignKey(Account, models.SET_NULL, null=True, related_name="+")
     state = models.CharField(max_length=10, choices=State, default=State.OPEN)
     reviewer = models.ForeignKey(Account, models.SET_NULL, null=True, blank=True, related_name="+")

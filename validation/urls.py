@@ -1,6 +1,14 @@
 from django.urls import path
 
-from validation import answer_views, api, desk_api, proposal_views, spelling_views, views
+from validation import (
+    answer_views,
+    api,
+    desk_api,
+    proposal_views,
+    spelling_views,
+    translation_views,
+    views,
+)
 
 urlpatterns = [
     path("listen/", views.listen, name="listen"),
@@ -9,6 +17,9 @@ urlpatterns = [
     path("write/answers/<uuid:recording>/", answer_views.answer, name="answer_texts"),
     path("write/answers/<uuid:recording>/download/", answer_views.export, name="export_answer"),
     path("propose/", proposal_views.propose, name="propose"),
+    path("translate/", translation_views.translate, name="translate"),
+    path("translate/<int:prompt>/", translation_views.translate, name="translate_one"),
+    path("translate/<int:prompt>/say/", translation_views.say, name="say_translation"),
     path("proposals/", proposal_views.review, name="proposals"),
     path(
         "proposals/<int:proposal>/accept/",

@@ -140,6 +140,8 @@ def settle(recording: Recording) -> None:
 def recount_read_clips(language: Language) -> None:
     """Decide every read clip again, after the quorum has changed."""
     recordings = Recording.objects.filter(language=language, kind=Kind.SENTENCE)
+    # Clips of long recordings were accepted as a batch, and not by votes.
+    recordings = recordings.exclude(source__rights_holder__gt="")
     segments = Segment.objects.filter(recording__in=recordings)
     for up, down in set(segments.values_list("up_votes", "down_votes").distinct()):
         verdict = read_verdict(up, down, language.quorum)

@@ -28,13 +28,13 @@ class CompressMiddleware(GZipMiddleware):
 
 
 class BodyLimitMiddleware(MiddlewareMixin):
-    """Refuse an oversized request unread. An API view raises the limit with `largest_body`."""
+    """Refuse an oversized request unread. A view raises the limit with `largest_body`."""
 
     def process_view(
         self, request: HttpRequest, view: Callable[..., object], *arguments: object
     ) -> HttpResponse | None:
         api_view = getattr(view, "cls", None)
-        largest = getattr(api_view, "largest_body", LARGEST_BODY)
+        largest = getattr(api_view or view, "largest_body", LARGEST_BODY)
         length = request.META.get("CONTENT_LENGTH", "")
         if not str(length).isdecimal() or int(length) <= largest:
             return None

@@ -241,6 +241,7 @@ CELERY_BEAT_SCHEDULE = {
     task: {"task": task, "schedule": seconds, "options": {"expires": 10 * seconds}}
     for task, seconds in {
         "asr.find_work": 2,
+        "asr.find_long_recordings": 5,
         "asr.tidy": 60,
         "jobs.sweep": 15,
         "releases.find_work": 15,

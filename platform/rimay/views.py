@@ -11,11 +11,12 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
 from asr_worker import work
+from asr_worker.long_recordings import checking
 from campaigns.access import upcoming
 from community import caching
 from community.access import Actor, actor_of, page_for, public
-from community.models import Language, Role
-from community.site import address, language_of
+from community.models import Role
+from community.site import language_of, other_languages
 from jobs import queue
 from jobs.models import Job
 from recordings import spoken
@@ -31,6 +32,8 @@ def every_page(request: HttpRequest) -> dict[str, Any]:
         "language": actor.language if actor else SimpleLazyObject(lambda: language_of(request)),
         "demo_people": demo.PEOPLE if settings.RIMAY_DEMO else {},
         "instructions": SimpleLazyObject(lambda: spoken.instructions_for(request)),
+        "has_more_languages": bool(settings.RIMAY_MORE_LANGUAGES),
+        "lines_to_check": lambda: actor and checking.waiting(actor.language).exists(),
         "sends_email": settings.RIMAY_SENDS_EMAIL,
     }
 
@@ -40,10 +43,11 @@ def every_page(request: HttpRequest) -> dict[str, Any]:
 def home(request: HttpRequest) -> HttpResponse:
     language = language_of(request)
     collected = caching.totals(f"collected-{language.code}", lambda: progress.collected(language))
-    codes = [settings.RIMAY_LANGUAGE, *settings.RIMAY_MORE_LANGUAGES]
-    others = Language.objects.filter(code__in=codes).exclude(pk=language.pk).order_by("name")
-    addresses = {each: address(settings.RIMAY_URL, each.code) for each in others}
-    context = {**collected, "other_languages": addresses, "campaign": upcoming(language)}
+    context = {
+        **collected,
+        "other_languages": other_languages(language),
+        "campaign": upcoming(language),
+    }
     return render(request, "home.html", context)
 
 

@@ -29,6 +29,8 @@ _ONLY_ONLINE = {
     "refresh",
     "print",
     "choose",
+    "boundaries",
+    "upload",
 }
 
 

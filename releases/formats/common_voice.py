@@ -15,7 +15,7 @@ from typing import IO, cast
 
 from recordings.models import FIRST_PUBLIC_NUMBER
 from releases.formats.audio import mp3_of
-from releases.manifest import READ, REPEATED, Clip, Edition, Manifest
+from releases.manifest import MACHINE_VERIFIED, READ, REPEATED, Clip, Edition, Manifest
 from speech.corpus import NORMALISED
 from speech.leaks import SPLITS
 from speech.tables import write_row
@@ -111,7 +111,7 @@ def _read_speech(archive: _Archive, clips: Iterable[Clip], code: str) -> None:
         row = [
             *(clip.client_id, clip.name, clip.sentence_id, clip.text, clip.domain, clip.up_votes),
             *(clip.down_votes, clip.age, clip.gender, clip.place, "", code),
-            REPEATED if clip.is_repeated else "",
+            MACHINE_VERIFIED if clip.is_machine_verified else REPEATED * clip.is_repeated,
         ]
         tables["validated"](row)
         if clip.split in SPLITS:

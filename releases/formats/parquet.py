@@ -35,6 +35,7 @@ _SCHEMA = pa.schema(
         *((name, pa.string()) for name in TEXT_COLUMNS),
         *((name, pa.int32()) for name in NUMBER_COLUMNS),
         ("is_repeated", pa.bool_()),
+        ("is_machine_verified", pa.bool_()),
         ("segments", pa.list_(_SPAN)),
     ],
     metadata={"huggingface": json.dumps({"info": {"features": _FEATURES}})},
@@ -57,6 +58,7 @@ def _row(clip: Clip) -> dict[str, Any]:
         "up_votes": clip.up_votes,
         "down_votes": clip.down_votes,
         "is_repeated": clip.is_repeated,
+        "is_machine_verified": clip.is_machine_verified,
         "segments": [
             {"start_ms": part.start_ms, "end_ms": part.end_ms, "sentence": part.gold}
             for part in clip.parts

@@ -205,7 +205,7 @@ def import_corpus(
         processes.pool(processes.cores()) as pool,
     ):
         source, _ = Source.objects.get_or_create(
-            name=corpus_name(path), is_redistributable=is_redistributable
+            name=corpus_name(path), is_redistributable=is_redistributable, rights_holder=""
         )
         job = _Import(Cast(language, source), pool, scratch, report)
         entries = read_entries(files, language.code, kind)

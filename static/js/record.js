@@ -5,7 +5,7 @@ import { Player } from "./player.js";
 import * as screen from "./screen.js";
 import * as speakers from "./speakers.js";
 import { fetchSpoken, hush, say } from "./spoken.js";
-import { FEWEST_PROMPTS, promptsFor } from "./stock.js";
+import { FEWEST_PROMPTS, onlyOne, promptsFor } from "./stock.js";
 import * as takes from "./takes.js";
 
 const { $, onClick, show } = screen;
@@ -160,7 +160,7 @@ async function showSpeaker() {
   $("speaker-name").textContent = name(speaker);
   const choices = everyone.map((each) => screen.fromTemplate("speaker-choice", { name: name(each) }, each.id));
   $("speaker-choices").replaceChildren(...choices);
-  stock = promptsFor(speaker, kind);
+  stock = $("only") ? onlyOne(JSON.parse($("only").textContent)) : promptsFor(speaker, kind);
   setLast(null);
   await showPrompt();
 }

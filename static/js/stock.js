@@ -52,3 +52,9 @@ export function promptsFor({ id, by_ear }, kind) {
   const query = { kind, ...(id ? { speaker: id, count: FEWEST_PROMPTS + 50 } : spares) };
   return new Stock(`prompts ${kind} ${id ?? "spare"} ${by_ear}`, () => get("prompts/next/", query));
 }
+
+/** A stock of one prompt, which the page has chosen. */
+export function onlyOne(prompt) {
+  const held = { items: [prompt], filledAt: Date.now() };
+  return { read: async () => held, refill: async () => held, use: async () => (held.items = []) };
+}

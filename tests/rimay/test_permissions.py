@@ -71,6 +71,8 @@ def things(db):
         "code": cards.issue(chief, make.actor().account),
         "held": HeldFile.objects.create(account=chief.account, purpose="prompts-1", **held).pk,
         "key": owner.account.tokens.create(name="a").pk,
+        "line": (line := make.aligned(chief).lines.filter(is_to_hear=True).first()).pk,
+        "long": line.of_id,
         "model": work.current_model().pk,
         "name": release.public_files[0].name,
         "number": release.number,
@@ -152,6 +154,7 @@ def test_a_coordinator_of_another_language_reaches_nothing_of_this_one(client_of
     for call, _, response, has_changed in walk(
         client_of(stranger), things, HTTP_HOST="aym.localhost"
     ):
-        if re.search(r"<(?!slug:screen)", call):
+        # Translating another language's sentence is what these are for.
+        if re.search(r"<(?!slug:screen)", call) and "translate/" not in call:
             assert not has_changed, call
             assert response.status_code != 200, call

@@ -17,7 +17,8 @@ VOLUNTEERS = re.compile(
     r"templates/(base|home|error|404|500|account/|phone/|parts/|validation/(listen|write)\."
     r"|community/(card\.|consent|traits|speaker)|recordings/(record|me|leave|delete|what))"
     r"|community/(forms|account_forms|consent)|recordings/(intake|pieces|my_voice|playback)"
-    r"|validation/(models|voting|verdicts|transcribing|proposal)|templates/validation/propos"
+    r"|validation/(models|voting|verdicts|transcribing|proposal)|templates/validation/(propos|transl)"
+    r"|validation/translation_views"
     r"|templates/campaigns/(public|join|my_progress|verify|parts/(steps|sample))"
     r"|campaigns/(volunteer_views|certificate_texts|enrolment)"
 )

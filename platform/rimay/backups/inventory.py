@@ -19,6 +19,7 @@ _NAMED_IN = [
     ("recordings.Recording", "original", "sha256"),
     ("recordings.Recording", "mp3", "mp3_sha256"),
     ("recordings.SilencedCopy", "mp3", "sha256"),
+    ("asr_worker.LongRecording", "file", "sha256"),
     ("releases.ReleaseFile", "file", "sha256"),
 ]
 

@@ -1,0 +1,1 @@
+"""Long recordings on the site: upload, alignment, checking by ear, and cutting into clips."""

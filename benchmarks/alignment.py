@@ -1,0 +1,123 @@
+"""Align a corpus's clips, joined into one file: `-m benchmarks.alignment MODEL [CORPUS] [HOURS]`.
+
+A cut is right if it is within 250 ms of the join, or of the quiet that surrounds the join.
+"""
+
+import csv
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from itertools import accumulate, cycle, pairwise
+from os import wait4
+from pathlib import Path
+
+import numpy as np
+
+from speech import audio, pauses
+from tests import sounds
+from tests.data import DATA
+
+MS, TOLERANCE_MS = audio.RATE // 1000, 250
+Clip = tuple[str, audio.Samples]
+
+
+@dataclass(frozen=True)
+class Material:
+    """For each line, where its start and its end may lie, or nothing if it was not read."""
+
+    samples: audio.Samples
+    lines: list[str]
+    truth: list[tuple[range, range] | None]
+
+
+def rows(table: Path) -> list[dict[str, str]]:
+    with table.open(encoding="utf-8") as file:
+        return list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
+
+
+def clips(table: Path) -> list[Clip]:
+    return [
+        (e["sentence"], sounds.decoded(table.parent / "clips" / e["path"])) for e in rows(table)
+    ]
+
+
+def _quiet_ends(samples: audio.Samples) -> tuple[int, int]:
+    levels = pauses.levels(samples)
+    loud = np.flatnonzero(levels > np.percentile(levels, 90) - 20)
+    return loud[0] * pauses.FRAME_MS, len(samples) // MS - (loud[-1] + 1) * pauses.FRAME_MS
+
+
+def joined(own: list[Clip], seed: int | None = None) -> Material:
+    """With a seed, a tenth of the lines go unread, and a minute of Spanish stands before one."""
+    unread, parts = set(), list(own)
+    if seed is not None:
+        chance = random.Random(seed)
+        unread = {own[at][0] for at in chance.sample(range(len(own)), round(len(own) / 10))}
+        spanish = np.concatenate([each for _, each in clips(DATA / "es-read/clips.tsv")])
+        at = chance.choice([at for at, (text, _) in enumerate(own) if text in unread])
+        parts.insert(at, ("", spanish[: 60 * audio.RATE]))
+    heard = [samples for text, samples in parts if text not in unread]
+    quiet = [(0, 0), *map(_quiet_ends, heard), (0, 0)]
+    gaps = [
+        range(at // MS - quiet[n][1] - TOLERANCE_MS, at // MS + quiet[n + 1][0] + TOLERANCE_MS + 1)
+        for n, at in enumerate(accumulate(map(len, heard), initial=0))
+    ]
+    around = pairwise(gaps)
+    truth = [(text, None if text in unread else next(around)) for text, _ in parts]
+    lines = [(text, where) for text, where in truth if text]
+    return Material(np.concatenate(heard), [e[0] for e in lines], [e[1] for e in lines])
+
+
+def judged(material: Material, found: list[tuple[str, int, int]]) -> dict[str, tuple[int, int]]:
+    """Return how many of each kind are right, and how many there are."""
+    right: dict[str, list[bool]] = {"cuts": [], "unread missing": [], "accepted right": []}
+    for truth, (status, *ends) in zip(material.truth, found, strict=True):
+        hits = [
+            status != "missing" and ms in gap for ms, gap in zip(ends, truth or [], strict=False)
+        ]
+        right["cuts"] += hits
+        right["unread missing"] += [] if truth else [status == "missing"]
+        right["accepted right"] += [hits == [True, True]] * (status == "accepted")
+    return {name: (sum(each), len(each)) for name, each in right.items()}
+
+
+def rimay(*arguments: object) -> tuple[float, int]:
+    """Return the command's seconds and peak MiB."""
+    started = time.perf_counter()
+    process = subprocess.Popen([sys.executable, "-m", "rimay", *map(str, arguments)])
+    _, status, usage = wait4(process.pid, 0)
+    if status:
+        sys.exit(status)
+    return round(time.perf_counter() - started, 1), usage.ru_maxrss // 1024
+
+
+def main(model: str, corpus: str = str(DATA / "qxp-radio/clips.tsv"), hours: str = "") -> None:
+    own = clips(Path(corpus))
+    if hours:
+        ends = accumulate(len(samples) / audio.RATE / 3600 for _, samples in cycle(own))
+        own = [
+            own[n % len(own)]
+            for n in range(next(n for n, e in enumerate(ends) if e > float(hours)))
+        ]
+    for seed in [None] if hours else [None, 1, 2, 3]:
+        material = joined(own, seed)
+        with tempfile.TemporaryDirectory() as folder:
+            sound, text, table = (Path(folder, name) for name in ("a.flac", "a.txt", "a.tsv"))
+            sound.write_bytes(sounds.encoded(material.samples, "flac"))
+            text.write_text("\n".join(material.lines), "utf-8")
+            cost = rimay("align", sound, text, "--model", model, "--output", table)
+            found = [
+                (e["status"], *(round(1000 * float(e[end] or 0)) for end in ("start", "end")))
+                for e in rows(table)
+            ]
+            print(f"Seed {seed}: {judged(material, found)}; seconds and MiB: {cost}")
+            if hours:
+                other = rimay("transcribe", sound, "--model", model, "--output", f"{table}.tsv")
+                print("Transcribing it, seconds and MiB:", other)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

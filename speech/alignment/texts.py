@@ -1,0 +1,87 @@
+"""The lines to find: plain lines, numbered verses, subtitles or a table."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import pysubs2
+
+from speech import tables
+from speech.errors import InputError
+from speech.plain_lists import one_column
+from speech.prompt_lists import HEADINGS
+from speech.spelling import bare, folded, tidy
+
+LARGEST_TEXT, MOST_LETTERS, LONGEST_LINE = 16 * 1024**2, 1_000_000, 5000
+_HEADINGS = {**HEADINGS, "speaker": ["speaker", "hablante", "voz"]}
+_VERSE = re.compile(r"[\[(]?(?:(\d{1,3})[:.])?(\d{1,4})(?:\.-|[.):\]]|(?= ))\s*(\D.*|\d+ .*)")
+_CUE_TIMES = re.compile(r"\d:\d\d[,.]\d+ *--> *\d")
+
+
+@dataclass(frozen=True)
+class Line:
+    text: str
+    key: str = ""
+    speaker: str = ""
+
+
+def _verses(texts: list[str]) -> Iterator[Line]:
+    """A verse may run over several lines. Where numbers start again, so does a chapter."""
+    chapter, before, verse = 1, 0, None
+    for text in texts:
+        match = _VERSE.fullmatch(text)
+        if verse and not match and (text[0].islower() or verse.text[-1] in ",;:"):
+            verse = replace(verse, text=f"{verse.text} {text}")
+            continue
+        yield from [verse] if verse else []
+        verse = None
+        if match:
+            chapter = int(match[1] or chapter + (int(match[2]) <= before))
+            verse = Line(match[3], f"{chapter}:{(before := int(match[2]))}")
+        else:
+            yield Line(text)
+    yield from [verse] if verse else []
+
+
+def _lines(content: bytes, name: str) -> list[Line]:
+    is_sheet = Path(name).suffix.lower() in tables.SPREADSHEET_ENDINGS
+    typed = [] if is_sheet else tables.text_lines(content, name)
+    if any(map(_CUE_TIMES.search, typed[:50])):
+        form = "vtt" if "WEBVTT" in typed[0] else "srt"
+        cues = pysubs2.SSAFile.from_string("\n".join(typed), form)
+        return [Line(each.plaintext) for each in cues]
+    try:
+        rows = list(tables.parse_table(content, name, _HEADINGS, ["text"]))
+    except tables.NoHeaderError:
+        rows = one_column(content, name, "text") if is_sheet else []
+        texts = [text for each in typed or [e["text"] for e in rows] if (text := tidy(each))]
+        is_numbered = 2 * sum(bool(_VERSE.fullmatch(each)) for each in texts) > len(texts)
+        return list(_verses(texts) if is_numbered else map(Line, texts))
+    if faulty := next((row for row in rows if row.problem), None):
+        raise InputError(
+            f"{name}, line {faulty.line}: {faulty.problem}", "ragged", line=faulty.line
+        )
+    return [Line(row["text"], tidy(row["key"]), tidy(row["speaker"])) for row in rows]
+
+
+def _attributed(lines: list[Line], speakers: Sequence[str]) -> Iterator[Line]:
+    """`Name:` before a line says who speaks from there on."""
+    known, speaker = {folded(each): each for each in speakers}, ""
+    for line in lines:
+        label, colon, rest = line.text.partition(":")
+        if colon and folded(label) in known:
+            speaker, line = known[folded(label)], replace(line, text=rest.strip())
+        yield replace(line, speaker=line.speaker or speaker)
+
+
+def read_lines(content: bytes, name: str, speakers: Sequence[str] = ()) -> list[Line]:
+    lines = [replace(each, text=tidy(each.text)) for each in _lines(content, name)]
+    lines = [each for each in _attributed(lines, speakers) if each.text]
+    if not any(bare(each.text) for each in lines):
+        raise InputError(f"there is no text in {name}", "empty")
+    lengths = [len(each.text) for each in lines]
+    if max(lengths) > LONGEST_LINE or sum(lengths) > MOST_LETTERS:
+        limits = f"{LONGEST_LINE:,} characters in a line, and {MOST_LETTERS:,} in all"
+        raise InputError(f"{name} is too long: a text may have {limits}", "too_large")
+    return lines
