@@ -48,7 +48,8 @@ class NoHeaderError(InputError):
 def text_lines(content: bytes, name: str) -> list[str]:
     """Return the lines of a text file in Unicode, or as Windows saves Western languages."""
     encodings = ["utf_8", "utf_16", "utf_32", "cp1252"]
-    match = charset_normalizer.from_bytes(content, cp_isolation=encodings, threshold=1).best()
+    matches = charset_normalizer.from_bytes(content, cp_isolation=encodings, threshold=1)
+    match = min(matches, key=lambda each: "utf_8" not in each.could_be_from_charset, default=None)
     if match is None or "\0" in (text := str(match)):
         raise InputError(f"{name} is not a text file or a spreadsheet", "not_text")
     return re.split(r"\r*\n|\r", text)

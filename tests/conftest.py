@@ -14,6 +14,8 @@ hypothesis.register_profile(
 )
 hypothesis.load_profile("quick")
 
+_ABOUT_MODELS = {"test_training", "test_distillation", "test_evaluation", "test_commands"}
+
 
 @pytest.fixture(scope="session", autouse=True)
 def model_cache(tmp_path_factory, worker_id):
@@ -75,3 +77,5 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if item.get_closest_marker("django_db") or "db" in item.fixturenames:
             item.add_marker("database")
+        if item.path.stem in _ABOUT_MODELS:
+            item.add_marker("models")

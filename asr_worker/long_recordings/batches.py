@@ -15,7 +15,7 @@ from asr_worker.long_recordings.models import Line, LongRecording
 from community import audit
 from community.access import Actor
 from community.models import Role
-from community.previews import unreadable
+from community.previews import flaw, unreadable
 from community.refusals import RefusedError
 from jobs import files
 from recordings.deletion import delete_recordings
@@ -39,7 +39,7 @@ def read_text(text: File, speakers: list[str]) -> list[texts.Line]:
     if text.size > texts.LARGEST_TEXT:
         raise RefusedError(too_long, "too_large")
     try:
-        return texts.read_lines(text.read(), text.name or "", speakers)
+        lines = texts.read_lines(text.read(), text.name or "", speakers)
     except InputError as error:
         reasons = {
             "too_large": too_long,
@@ -53,6 +53,10 @@ def read_text(text: File, speakers: list[str]) -> list[texts.Line]:
         if error.code in reasons:
             raise RefusedError(reasons[error.code], error.code) from error
         raise unreadable(error) from error
+    for line in lines:
+        if any(map(str.isalpha, line.text)) and (problem := flaw(line.text, texts.LONGEST_LINE)):
+            raise RefusedError(f"{line.text[:60]}: {problem}", "flawed")
+    return lines
 
 
 def _measured(sound: IO[bytes]) -> tuple[int, str, str]:

@@ -54,8 +54,9 @@ def _lines(content: bytes, name: str) -> list[Line]:
     try:
         rows = list(tables.parse_table(content, name, _HEADINGS, ["text"]))
     except tables.NoHeaderError:
-        rows = one_column(content, name, "text") if is_sheet else []
-        texts = [text for each in typed or [e["text"] for e in rows] if (text := tidy(each))]
+        if is_sheet or Path(name).suffix.lower() == ".csv":
+            typed = [row["text"] for row in one_column(content, name, "text")]
+        texts = [text for each in typed if (text := tidy(each))]
         is_numbered = 2 * sum(bool(_VERSE.fullmatch(each)) for each in texts) > len(texts)
         return list(_verses(texts) if is_numbered else map(Line, texts))
     if faulty := next((row for row in rows if row.problem), None):

@@ -128,6 +128,7 @@ def test_a_deleted_voice_does_not_live_on_in_the_long_file(django_capture_on_com
     [
         ({"sound": b"<html>" * 99}, "damaged, or has no sound"),
         ({"text": b"\0\1\2" * 99}, "not a text file"),
+        ({"text": "Ã±awi".encode()}, "garbled"),
         ({"dedication": ""}, "CC0 needs its dedication"),
         ({"speakers": " , "}, "required"),
         ({}, "here already"),
@@ -146,3 +147,9 @@ def test_an_upload_that_cannot_be_used_says_why_and_leaves_nothing(client_of, ch
     assert message in send(form | change).text
     assert len(list(default_storage.names())) == 1
     assert LongRecording.objects.get().source.is_redistributable
+
+
+def test_only_a_coordinator_may_send_gigabytes(client_of):
+    for who, status in [(None, 413), (make.validator(), 413), (make.coordinator(), 200)]:
+        response = client_of(who).generic("POST", "/manage/long/", CONTENT_LENGTH=str(5 * 1024**3))
+        assert response.status_code == status

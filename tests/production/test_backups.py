@@ -164,13 +164,16 @@ def test_a_damaged_backup_is_refused_and_a_damaged_file_is_named(small, tmp_path
 OF_AN_EARLIER_RIMAY = """
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
-from rimay.backups import archive, rows
+from rimay.backups import archive, inventory, rows
 from tests import factories as make
 from recordings.models import Recording
 make._numbers = iter(range(100, 200))
 make.votes(Recording.objects.get(), True)
 old = {"community": "0005_production", "recordings": "0005_production"}
-old = list((dict(rows.migrations()) | old | {"validation": "0003_campaigns"}).items())
+earlier = {"validation": "0003_campaigns", "releases": "0002_desk"}
+earlier |= {"asr_worker": "0003_training_runs"}
+inventory._NAMED_IN = inventory._NAMED_IN[:2]
+old = list((dict(rows.migrations()) | old | earlier).items())
 for step in old:
     MigrationExecutor(connection).migrate([step])
 rows.migrations = lambda: old
