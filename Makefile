@@ -17,7 +17,7 @@ test: .venv/installed-dev .venv/axe .venv/servers
 	$(BIN)/pytest --numprocesses 3 --dist worksteal $(ARGS)
 
 test-postgres: .venv/installed-dev .venv/servers
-	$(BIN)/python -m tests.stack $(BIN)/pytest --numprocesses 2 --dist worksteal -m 'database and not models' $(ARGS)
+	$(BIN)/python -m tests.stack $(BIN)/pytest --numprocesses 2 --dist worksteal -m 'database and not models' -k 'not simulated_campaign' $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

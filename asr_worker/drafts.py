@@ -3,7 +3,7 @@
 import io
 import time
 from collections.abc import Iterator
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import lru_cache, partial
 
 from django.core.files.storage import default_storage
@@ -25,6 +25,7 @@ from validation.models import Transcript, mean_confidence
 SHIFT_SECONDS = 60
 _LOOK_AGAIN_SECONDS, _LOOKED_UP_AT_ONCE = 1, 500
 
+_STORED = ("text", "start_ms", "end_ms", "confidence")
 _meter = Meter()
 
 
@@ -56,7 +57,7 @@ def _store(model: DraftingModel, segment: Segment, heard: list[Word]) -> None:
         return
     offset = segment.start_ms
     moved = (replace(w, start_ms=offset + w.start_ms, end_ms=offset + w.end_ms) for w in heard)
-    words = list(map(asdict, moved))
+    words = [{name: getattr(word, name) for name in _STORED} for word in moved]
     with transaction.atomic():
         if work.waiting(model).filter(pk=segment.pk).update(drafted_with=model.version):
             segment.transcripts.create(

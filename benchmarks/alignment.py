@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from dataclasses import dataclass
 from itertools import accumulate, cycle, pairwise
 from os import wait4
@@ -73,15 +74,25 @@ def joined(own: list[Clip], seed: int | None = None) -> Material:
 
 def judged(material: Material, found: list[tuple[str, int, int]]) -> dict[str, tuple[int, int]]:
     """Return how many of each kind are right, and how many there are."""
-    right: dict[str, list[bool]] = {"cuts": [], "unread missing": [], "accepted right": []}
-    for truth, (status, *ends) in zip(material.truth, found, strict=True):
-        hits = [
-            status != "missing" and ms in gap for ms, gap in zip(ends, truth or [], strict=False)
-        ]
-        right["cuts"] += hits
-        right["unread missing"] += [] if truth else [status == "missing"]
-        right["accepted right"] += [hits == [True, True]] * (status == "accepted")
+    right = defaultdict(list)
+    for truth, (status, start, end) in zip(material.truth, found, strict=True):
+        if truth is None:
+            right["unread lines missing"].append(status == "missing")
+        else:
+            right["cuts"] += [
+                status != "missing" and e for e in (start in truth[0], end in truth[1])
+            ]
+        if status == "accepted":
+            right["accepted, both cuts right"].append(bool(truth) and all(right["cuts"][-2:]))
+            right["accepted, own clip"].append(bool(truth) and _overlap(truth, start, end) >= 0.8)
     return {name: (sum(each), len(each)) for name, each in right.items()}
+
+
+def _overlap(truth: tuple[range, range], start: int, end: int) -> float:
+    """Return the share of their union that a segment and its clip's sound have in common."""
+    gaps = [(each.start + TOLERANCE_MS, each.stop - TOLERANCE_MS) for each in truth]
+    first, last = int(np.clip(start, *gaps[0])), int(np.clip(end, *gaps[1]))
+    return (min(end, last) - max(start, first)) / (max(end, last) - min(start, first))
 
 
 def rimay(*arguments: object) -> tuple[float, int]:

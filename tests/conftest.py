@@ -3,6 +3,7 @@ import os
 import pytest
 from django.core.cache import caches
 from django.utils import translation
+from filelock import FileLock
 from hypothesis import settings as hypothesis
 from rest_framework.test import APIClient
 
@@ -15,6 +16,7 @@ hypothesis.register_profile(
 hypothesis.load_profile("quick")
 
 _ABOUT_MODELS = {"test_training", "test_distillation", "test_evaluation", "test_commands"}
+_ABOUT_MODELS |= {"test_retraining", "test_drafts"}
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -50,10 +52,20 @@ def client_of(db):
     return client_of
 
 
+@pytest.fixture(scope="session")
+def migrated(model_cache):
+    """An empty site's database, which takes six seconds to make."""
+    (folder := model_cache.with_name("migrated")).mkdir(exist_ok=True)
+    with FileLock(folder / "lock"):
+        (site := Site(folder)).run("status")
+        site.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+    return folder / "data/rimay.sqlite3"
+
+
 @pytest.fixture
-def site(tmp_path):
-    """A site in its own processes, on a new data folder."""
-    site = Site(tmp_path)
+def site(request, tmp_path, migrated):
+    """A site in its own processes, with no data."""
+    site = Site(tmp_path, None if request.node.get_closest_marker("unmigrated") else migrated)
     yield site
     site.stop()
     if site.log.exists():

@@ -4,6 +4,7 @@ import json
 import os
 import random
 import re
+import shutil
 import socket
 import sqlite3
 import subprocess
@@ -39,7 +40,11 @@ def fetch(url):
 
 
 class Site:
-    def __init__(self, folder):
+    def __init__(self, folder, database=None):
+        """`database` is a migrated SQLite file to start from."""
+        if database:
+            (folder / "data").mkdir(mode=0o700)
+            shutil.copy(database, folder / "data")
         self.folder = folder
         self.command = [sys.executable, "-m", "rimay"]
         self.process = None

@@ -1,7 +1,7 @@
 """Words with times and confidence, and how a CTC model's frames become them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from math import exp, sqrt
 
 import numpy as np
@@ -12,6 +12,7 @@ from speech.pauses import FRAME_MS
 from speech.spelling import tidy
 
 Numbers = NDArray[np.float32]
+_PAUSE = 140 // FRAME_MS
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,8 @@ class Word:
     start_ms: int
     end_ms: int
     confidence: float
+    pieces: tuple["Word", ...] = field(default=(), compare=False, repr=False)
+    """Its parts, if it has pauses inside: a model often writes no space between two sentences."""
 
 
 def sentence(words: Sequence[Word]) -> str:
@@ -86,11 +89,22 @@ def read_frames(parts: Sequence[Symbols], spellings: Sequence[str]) -> list[Word
         return []
     firsts = np.flatnonzero(np.diff(word_number[letters], prepend=-1))
     lasts = np.append(firsts[1:], len(letters)) - 1
+    resumptions = letters[1:][places[starts[letters[1:]]] - places[ends[letters[:-1]] - 1] > _PAUSE]
     words = []
     for first, last in zip(letters[firsts].tolist(), letters[lasts].tolist(), strict=True):
         text, frames = "".join(spelt[first : last + 1]), slice(starts[first], ends[last])
         sure = exp(-float(doubts[frames].sum()) / sqrt(len(text)))
         words.append(timed_word(text, places[frames], max(sure, 0.001)))
+        inner = resumptions[slice(*resumptions.searchsorted([first, last], "right"))]
+        if len(inner):
+            bounds = zip(
+                [first, *inner], [*letters[letters.searchsorted(inner) - 1], last], strict=True
+            )
+            pieces = (
+                timed_word("".join(spelt[a : b + 1]), places[starts[a] : ends[b]], sure)
+                for a, b in bounds
+            )
+            words[-1] = replace(words[-1], pieces=tuple(pieces))
     return words
 
 

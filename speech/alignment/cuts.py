@@ -25,8 +25,10 @@ _SURE_BEYOND_USUAL, _MOST_WHEN_SURE = 0.15, 0.35
 # So many letters more or fewer in one place are a word that was added or left out.
 _WORD, _WORD_WITHIN, _FEWEST_WHEN_SURE = 6, 12, 10
 _STRAY_LETTERS, _MS_A_LETTER = 14, 15
-# A model ends most words early. A cut moves from there by a second for so many decibels.
-_PAD_MS, _REACH_MS, _OVERLAP_MS, _DB_A_SECOND, _DEPTH_DB = 160, 700, 80, 14, 35
+# A model hears a line start on time, but often misses its last syllable.
+_BEFORE_MS, _AFTER_MS, _REACH_MS, _OVERLAP_MS = 200, 500, 700, 80
+# A cut moves from there by a second for so many decibels of quiet.
+_DB_A_SECOND, _DEPTH_DB = 40, 35
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,10 @@ class Cut:
     score: float = 0
     cer: float | None = None
     uwer: float | None = None
+
+
+def _middle(word: Heard) -> int:
+    return (word.start_ms + word.end_ms) // 2
 
 
 def _mismatch(line: str, heard: str) -> float:
@@ -72,10 +78,11 @@ class _Recording:
     def between(self, before: int, after: int) -> tuple[int, int]:
         """Return where one line ends and the next starts, given the times of their letters."""
         first, last = before - _OVERLAP_MS, after + _OVERLAP_MS
-        if after - before <= _REACH_MS:
-            return (cut := self.quietest(first, last, (before + after) // 2)), cut
-        end = self.quietest(first, min(before + _REACH_MS, last), before + _PAD_MS)
-        start = self.quietest(max(after - _REACH_MS, end), last, after - _PAD_MS)
+        if after - before <= 2 * _REACH_MS:
+            cut = self.quietest(first, last, max(after - _BEFORE_MS, (before + after) // 2))
+            return cut, cut
+        end = self.quietest(first, min(before + _REACH_MS, last), before + _AFTER_MS)
+        start = self.quietest(max(after - _REACH_MS, end), last, after - _BEFORE_MS)
         return end, max(start, end)
 
     def _pause_near(self, place: int, limit: int) -> int:
@@ -122,7 +129,10 @@ class _Recording:
     def verified(self, line: Line, start_ms: int, end_ms: int, limit: float) -> Cut:
         first, last = bisect(self.middles, start_ms), bisect(self.middles, end_ms)
         written, heard = spelt(line.text) or ANY, self.letters.text[first:last]
-        words = " ".join(self.words[at].text for at in np.unique(self.letters.words[first:last]))
+        words = " ".join(
+            "".join(e.text for e in word.pieces or [word] if start_ms <= _middle(e) < end_ms)
+            for word in map(self.words.__getitem__, np.unique(self.letters.words[first:last]))
+        )
         mismatch, edits = (
             _mismatch(written, heard),
             scoring.edits(bare(marks.said(line.text)), bare(words)),
@@ -159,7 +169,7 @@ def align(
 
 def at_pauses(words: Sequence[Heard], spans: Sequence[tuple[int, int]]) -> list[Cut]:
     """With no text, a cut has only what was heard in it."""
-    starts = [(each.start_ms + each.end_ms) // 2 for each in words]
+    starts = list(map(_middle, words))
     within = (words[bisect(starts, first) : bisect(starts, last)] for first, last in spans)
     heard = (" ".join(word.text for word in each) for each in within)
     return [Cut(Line(""), DRAFT, *span, text) for span, text in zip(spans, heard, strict=True)]

@@ -49,7 +49,7 @@ class _Search:
         self.codes = np.frombuffer(letters.text.encode("utf-32-le"), np.uint32)
         pauses = letters.pauses
         begins_word = np.diff(letters.words, prepend=-1, append=-1) != 0
-        self.edges = _EDIT * (2 - begins_word - (pauses >= _PAUSE_MS))
+        self.edges = _EDIT * (2 - begins_word) * (pauses < _PAUSE_MS)
         self.edges[[0, -1]] = 0
         self.crossings = _EDIT * ((pauses - _LONGEST_PAUSE_MS).clip(0) // _MS_AN_EDIT)
 

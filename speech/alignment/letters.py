@@ -24,6 +24,8 @@ class Heard(Protocol):
     def start_ms(self) -> int: ...
     @property
     def end_ms(self) -> int: ...
+    @property
+    def pieces(self) -> Sequence["Heard"]: ...
 
 
 def spelt(text: str) -> str:
@@ -41,7 +43,11 @@ class Letters:
 
     @classmethod
     def of(cls, heard: Sequence[Heard]) -> "Letters":
-        """A word's letters share its time equally."""
+        """The letters between two pauses share that time equally."""
+        owners = np.array(
+            [at for at, each in enumerate(heard) for _ in each.pieces or [0]], np.int64
+        )
+        heard = [piece for word in heard for piece in word.pieces or [word]]
         texts = [spelt(each.text) for each in heard]
         sizes = np.array([len(each) for each in texts], np.int64)
         words = np.repeat(np.arange(len(texts)), sizes)
@@ -49,7 +55,7 @@ class Letters:
         times = np.array([(each.start_ms, each.end_ms) for each in heard], np.int64).reshape(-1, 2)
         first, last = times[words].T
         starts, ends = (first + (last - first) * (places + n) // sizes[words] for n in (0, 1))
-        return cls("".join(texts), starts, ends, words)
+        return cls("".join(texts), starts, ends, owners[words])
 
     @property
     def pauses(self) -> NDArray[np.int64]:

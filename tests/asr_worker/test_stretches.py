@@ -84,3 +84,14 @@ def test_frames_become_the_same_timed_words_wherever_they_were_cut(cuts):
 def test_a_word_does_not_reach_across_a_silence_that_was_left_out():
     part = Symbols(np.array([2, 0, 3, 2]), np.zeros(4), np.array([10, 500, 501, 502]))
     assert read_frames([part], SPELLINGS) == [Word("lal", 10_000, 10_060, 1)]
+
+
+def test_a_word_that_runs_over_a_pause_says_where():
+    best = np.array([1, 0, 2] + [0] * 20 + [2, 1, 3, 1])
+    heard = Symbols(best, np.zeros(len(best), np.float32), np.arange(len(best), dtype=np.int32))
+    joined, alone = read_frames([heard], ["", "a", "k", " "])
+    assert [(e.text, e.start_ms, e.end_ms) for e in joined.pieces] == [
+        ("ak", 0, 60),
+        ("ka", 460, 500),
+    ]
+    assert (joined.text, alone.text, alone.pieces) == ("akka", "a", ())

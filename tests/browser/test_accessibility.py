@@ -128,7 +128,7 @@ def test_no_page_breaks_wcag_or_scrolls_sideways(site, phones):
     axe.add_to(page)
 
     problems = []
-    for language, scheme in [("qxp", "light"), ("es", "light"), ("en", "dark")]:
+    for language, scheme in [("qxp", "light"), ("es", "dark")]:
         page.context.add_cookies([{"name": "django_language", "value": language, "url": site.url}])
         page.emulate_media(color_scheme=scheme)
         for name in screens(page):

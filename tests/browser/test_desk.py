@@ -37,8 +37,8 @@ UPLOAD = """async (bytes) => {
 
 
 @pytest.fixture(scope="module")
-def office(tmp_path_factory):
-    site = Site(tmp_path_factory.mktemp("office"))
+def office(migrated, tmp_path_factory):
+    site = Site(tmp_path_factory.mktemp("office"), migrated)
     site.env["RIMAY_ASR_MODEL"] = os.environ.get("RIMAY_TEST_MODEL", str(TINY_MODEL))
     site.run("import_prompts", shared("qxp-prompts/questions.txt"), "--kind", "question")
     site.run("import_prompts", shared("qxp-prompts/sentences.txt"))

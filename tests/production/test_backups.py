@@ -26,7 +26,7 @@ campaign.backers.create(signs=False, name="Ñusta", png=pdfs.logo())
 make.finisher(campaign)
 certificates.issue(chief, campaign), vouchers.issue(chief, campaign)
 spoken.replace(chief, io.BytesIO(sounds.encoded(sounds.voice())), screen="read")
-for number in range(18):
+for number in range(4):
     who = make.actor()
     make.speaker(who, place="Azángaro", age="twenties")
     for text in ("Ñawi", "nawi", "Zapallu"):

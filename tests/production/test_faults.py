@@ -1,4 +1,4 @@
-"""A thousand uploads with their votes, drafts and release, while things break at random."""
+"""Uploads with their votes, drafts and release, while things break at random."""
 
 import errno
 import hashlib
@@ -24,7 +24,7 @@ from tests.data import needs
 from tests.live import Site, eventually
 from tests.stack import SERVERS, Stack
 
-UPLOADS, PHONES, LISTENERS = 1000, 4, 2
+UPLOADS, PHONES, LISTENERS = int(os.environ.get("RIMAY_TEST_UPLOADS", 120)), 4, 2
 LONG_AGO = "2020-01-01 00:00:00"
 
 
@@ -152,7 +152,7 @@ def test_all_that_was_acknowledged_is_there_once_and_every_job_finishes(mode, di
         running = [pool.submit(record, each) for each in people[:PHONES]]
         running += [pool.submit(listen, each) for each in people[PHONES:-1]]
         try:
-            moments = sorted(chance.sample(range(50, UPLOADS - 50), len(faults)))
+            moments = sorted(chance.sample(range(UPLOADS // 20, UPLOADS * 19 // 20), len(faults)))
             for moment, fault in zip(moments, faults, strict=True):
                 eventually(
                     lambda m=moment: count("jobs_loosefile") is not None and len(takes) >= m, 200

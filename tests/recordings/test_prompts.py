@@ -20,6 +20,7 @@ def offered(client_of, who, **query):
     return [each["id"] for each in client_of(who).get("/api/prompts/next/", query).json()]
 
 
+@pytest.mark.unmigrated
 def test_the_campaigns_prompts_load_once_into_a_new_data_folder(site):
     def load():
         sentences = site.run("import_prompts", shared("qxp-prompts/sentences.txt"))

@@ -25,6 +25,7 @@ def is_gone(process):
         return True
 
 
+@pytest.mark.unmigrated
 def test_a_new_site_is_on_loopback_with_debug_off_and_its_own_secret(site):
     site.start()
     assert site.url.startswith("http://127.0.0.1:")

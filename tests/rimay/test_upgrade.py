@@ -1,5 +1,7 @@
 """Data from before a migration opens whole after it."""
 
+import pytest
+
 SECOND_SCHEMA = """
 from uuid import uuid4
 from django.db import connection
@@ -18,6 +20,7 @@ rows("community.Membership").create(language=language, account=account, role=3)
 """
 
 
+@pytest.mark.unmigrated
 def test_earlier_volunteers_stay_members_and_earlier_copies_are_marked(site):
     site.run("shell", "--no-imports", "-c", f"exec({SECOND_SCHEMA!r}, {{}})")
     assert site.status()["recordings"] == 2
