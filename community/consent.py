@@ -14,19 +14,19 @@ from community.refusals import RefusedError
 VERSION = 1
 
 
-def consenting(speakers: QuerySet[Speaker]) -> QuerySet[Speaker]:
+def consenting(speakers: QuerySet[Speaker], version: int = 0) -> QuerySet[Speaker]:
     """Return those who have agreed to today's text."""
-    given = Consent.objects.filter(speaker=OuterRef("pk"), version=VERSION)
+    given = Consent.objects.filter(speaker=OuterRef("pk"), version=version or VERSION)
     return speakers.filter(Exists(given), Q(is_minor=False) | Exists(given.exclude(guardian="")))
 
 
 @prepared.column
-def _if_consenting(pk: int) -> QuerySet[Speaker, int]:
-    return consenting(Speaker.objects.filter(pk=pk)).values_list("pk", flat=True)
+def _if_consenting(pk: int, version: int) -> QuerySet[Speaker, int]:
+    return consenting(Speaker.objects.filter(pk=pk), version).values_list("pk", flat=True)
 
 
 def has_consented(speaker: Speaker) -> bool:
-    return bool(_if_consenting(speaker.pk))
+    return bool(_if_consenting(speaker.pk, VERSION))
 
 
 @transaction.atomic

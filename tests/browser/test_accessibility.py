@@ -1,4 +1,4 @@
-"""Every page, in every language, at 320 px, in light and dark."""
+"""Every page, at 320 px: in Quechua and light, and in Spanish and dark."""
 
 import os
 from pathlib import Path
