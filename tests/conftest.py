@@ -1,4 +1,6 @@
 import os
+from contextlib import suppress
+from pathlib import Path
 
 import pytest
 from django.core.cache import caches
@@ -7,6 +9,7 @@ from filelock import FileLock
 from hypothesis import settings as hypothesis
 from rest_framework.test import APIClient
 
+from rimay.process import NICENESS
 from tests.live import Site
 from tests.stack import Stack
 
@@ -17,6 +20,13 @@ hypothesis.load_profile("quick")
 
 _ABOUT_MODELS = {"test_training", "test_distillation", "test_evaluation", "test_commands"}
 _ABOUT_MODELS |= {"test_retraining", "test_drafts"}
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _as_nice_as_a_worker():
+    """Tests that compute would otherwise starve the workers of other tests' sites."""
+    with suppress(OSError):
+        Path("/proc/self/autogroup").write_text(str(NICENESS))
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -87,7 +97,8 @@ def stack(tmp_path):
 def pytest_collection_modifyitems(items):
     """`-m database` chooses the tests for which DATABASE_URL makes a difference."""
     for item in items:
-        if item.get_closest_marker("django_db") or "db" in item.fixturenames:
+        uses_it = item.get_closest_marker("django_db") or "db" in item.fixturenames
+        if uses_it and "site" not in item.fixturenames:
             item.add_marker("database")
         if item.path.stem in _ABOUT_MODELS:
             item.add_marker("models")

@@ -17,7 +17,7 @@ from speech.processes import cores
 
 GRACE_SECONDS = 5
 COMMAND = [sys.executable, "-P", "-m", "rimay.process"]
-_NICENESS = 15
+NICENESS = 15
 _THREADS = ("--pool=threads", "--concurrency=4", "--prefetch-multiplier=64")
 _WORKERS = {
     "worker": ("default", *_THREADS),
@@ -61,11 +61,11 @@ def _celery(*arguments: str) -> None:
 
 def _worker(queues: str, *pool: str) -> None:
     """Volunteers' requests come first."""
-    os.nice(_NICENESS)
+    os.nice(NICENESS)
     if os.getsid(0) == os.getpid():
         # Where Linux shares processors among sessions, a process's own niceness counts for nothing.
         with suppress(OSError):
-            Path("/proc/self/autogroup").write_text(str(_NICENESS))
+            Path("/proc/self/autogroup").write_text(str(NICENESS))
     quiet = ("--without-gossip", "--without-mingle", "--without-heartbeat")
     _celery("worker", "--queues", queues, "--hostname", queues, *pool, *quiet)
 
