@@ -5,6 +5,8 @@ import os
 import threading
 from concurrent.futures import ProcessPoolExecutor
 
+START = "spawn"
+
 
 def cores() -> int:
     """Return how many processors this process may use."""
@@ -21,4 +23,4 @@ def _end_with_parent() -> None:
 
 
 def pool(size: int) -> ProcessPoolExecutor:
-    return ProcessPoolExecutor(size, multiprocessing.get_context("spawn"), _end_with_parent)
+    return ProcessPoolExecutor(size, multiprocessing.get_context(START), _end_with_parent)

@@ -1,3 +1,4 @@
+import multiprocessing
 import os
 from contextlib import suppress
 from pathlib import Path
@@ -10,6 +11,7 @@ from hypothesis import settings as hypothesis
 from rest_framework.test import APIClient
 
 from rimay.process import NICENESS
+from speech import processes
 from tests.live import Site
 from tests.stack import Stack
 
@@ -17,6 +19,16 @@ hypothesis.register_profile(
     "quick", derandomize=True, deadline=None, max_examples=60, database=None
 )
 hypothesis.load_profile("quick")
+
+# Each model's helper would otherwise spend ten seconds on these imports.
+processes.START = "forkserver"
+_PARTS = ("modeling", "feature_extraction", "tokenization")
+multiprocessing.set_forkserver_preload(
+    [
+        *("asr_worker.engine.original", "asr_worker.engine.export", "speech.takes"),
+        *(f"transformers.models.wav2vec2.{each}_wav2vec2" for each in _PARTS),
+    ]
+)
 
 _ABOUT_MODELS = {"test_training", "test_distillation", "test_evaluation", "test_commands"}
 _ABOUT_MODELS |= {"test_retraining", "test_drafts"}

@@ -11,6 +11,11 @@ MODEL = "facebook/wav2vec2-base-960h"
 TINY_MODEL = ROOT / "tests" / "fixtures" / "fairseq" / "xlsr"
 
 
+def size(usual, full):
+    """With RIMAY_TEST_FULL, a test takes the size that CI has no time for."""
+    return full if os.environ.get("RIMAY_TEST_FULL") else usual
+
+
 def needs(available, what):
     if not available:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is missing")

@@ -4,7 +4,7 @@ import tarfile
 import pytest
 
 from tests import sounds
-from tests.data import MODEL, shared
+from tests.data import MODEL, shared, size
 
 
 @pytest.mark.parametrize(
@@ -25,9 +25,12 @@ def test_score_can_set_case_punctuation_and_apostrophes_aside(site):
 
 
 def test_a_real_model_transcribes_the_radio_corpus(site):
-    site.run("transcribe", shared("qxp-radio"), "--model", MODEL, "--output", "out.tsv")
-    rates = json.loads(site.run("score", shared("qxp-radio/clips.tsv"), "out.tsv", "--json").stdout)
-    assert rates["clips"] == 85
+    header, *rows = shared("qxp-radio/clips.tsv").read_text().splitlines()
+    (site.folder / "clips").symlink_to(shared("qxp-radio/clips"))
+    (site.folder / "clips.tsv").write_text("\n".join([header, *rows[:: size(7, 1)]]))
+    site.run("transcribe", "clips.tsv", "--model", MODEL, "--output", "out.tsv")
+    rates = json.loads(site.run("score", "clips.tsv", "out.tsv", "--json").stdout)
+    assert rates["clips"] == size(13, 85)
     assert rates["cer"] < 65  # An English model: wrong words, but many of the right sounds.
 
 

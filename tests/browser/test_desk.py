@@ -15,7 +15,7 @@ from speech import audio
 from tests import sounds
 from tests.browser import steps
 from tests.browser.steps import in_state
-from tests.data import ROOT, TINY_MODEL, shared
+from tests.data import ROOT, TINY_MODEL, shared, size
 from tests.live import Site, eventually
 
 LAPTOP = {"viewport": {"width": 1200, "height": 760}}
@@ -50,16 +50,19 @@ def office(migrated, tmp_path_factory):
     assert "Traceback" not in site.log.read_text()
 
 
-def five_minutes(chapter):
+SECONDS = size(65, 300)
+
+
+def long_answer(chapter):
     """Return a chapter's sound, and its sentences by the millisecond of their middle."""
     with shared("qxp-radio/clips.tsv").open() as table:
         rows = [row for row in csv.DictReader(table, delimiter="\t") if chapter in row["path"]]
     parts, said = [], {}
     for row in rows:
-        if (start := sum(map(len, parts)) // 16) < 300_000:
+        if (start := sum(map(len, parts)) // 16) < 1000 * SECONDS:
             parts.append(sounds.decoded(shared("qxp-radio/clips") / row["path"]))
             said[start + len(parts[-1]) // 32] = row["sentence"]
-    assert sum(map(len, parts)) >= 300 * audio.RATE
+    assert sum(map(len, parts)) >= SECONDS * audio.RATE
     return np.concatenate(parts), said
 
 
@@ -128,8 +131,8 @@ def released(site, answer):
     return row["transcription"], sounds.decoded(files[row["audio_file"]])
 
 
-def test_five_minutes_go_from_upload_to_gold_by_keyboard_alone(office, phones):
-    samples, said = five_minutes("_II_")
+def test_a_long_answer_goes_from_upload_to_gold_by_keyboard_alone(office, phones):
+    samples, said = long_answer("_II_")
     answer = uploaded(phones, office, "rimaq", samples)
     # A random model's drafts would rightly be hidden.
     office.rows("UPDATE validation_transcript SET confidence = 1")
@@ -186,8 +189,8 @@ def test_five_minutes_go_from_upload_to_gold_by_keyboard_alone(office, phones):
     assert transcription.endswith(keystrokes.tidy(list(said.values())[-1]))
 
 
-def test_five_minutes_go_from_upload_to_gold_by_touch_on_a_phone(office, phones):
-    samples, said = five_minutes("_I_")
+def test_a_long_answer_goes_from_upload_to_gold_by_touch_on_a_phone(office, phones):
+    samples, said = long_answer("_I_")
     answer = uploaded(phones, office, "willaq", samples)
     writer, reviewer = (validator(phones, office, name, **PHONE) for name in ("kimsa", "tawa"))
     clear(writer, office, answer, writer.locator("#go").tap, writer.locator("#yes").tap)

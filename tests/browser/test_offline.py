@@ -8,6 +8,7 @@ from community.models import Role
 from tests import sounds
 from tests.browser import steps
 from tests.browser.steps import in_state, module, press, ready_to_record
+from tests.data import size
 from tests.live import eventually
 
 HELD = f"""async () => {{
@@ -62,7 +63,7 @@ def add_long_answer(page, sound):
     )
 
 
-def test_fifty_takes_by_three_speakers_outlive_no_signal_a_kill_and_a_bad_connection(
+def test_takes_by_three_speakers_outlive_no_signal_a_kill_and_a_bad_connection(
     phones, field, signal
 ):
     page = ready_to_record(phones, signal, "puriq", profile="shared")
@@ -85,18 +86,18 @@ def test_fifty_takes_by_three_speakers_outlive_no_signal_a_kill_and_a_bad_connec
         press(page.get_by_role("dialog"), name or "puriq")
         expect(page.locator("#speaker-name")).to_have_text(name or "puriq")
         expect(page.locator("#last")).to_be_hidden()
-        for _ in range(count):
+        for _ in range(size(count // 5, count)):
             made.append((name, page.locator("#prompt").inner_text()))
             steps.record(page, 0.6)
             expect(page.locator("#unsent")).to_have_text(str(len(made) + 2))
     add_long_answer(page, sounds.encoded(np.tile(sounds.talk(20), 60), "mp3"))
     expected = held(page)
-    assert len(expected) == 51
+    assert len(expected) == len(made) + 1
 
     phones.kill("shared")
     page = phones.open(signal, profile="shared")
     page.goto("/phone/")
-    expect(page.locator("#takes > li")).to_have_count(51)
+    expect(page.locator("#takes > li")).to_have_count(len(expected))
     phones.picture(page, "phone-waiting")
     signal.is_on, signal.losses = True, 0.2
     steps.all_sent(page, 240)
@@ -107,7 +108,7 @@ def test_fifty_takes_by_three_speakers_outlive_no_signal_a_kill_and_a_bad_connec
     assert sorted(row[1:3] for row in rows if row[4] < 30_000) == sorted(made)
     assert round(max(row[4] for row in rows) / 1000) == 1200
     assert max(sent for _, _, sent, _ in signal.log) < 140_000
-    expect(page.locator("#arrived")).to_have_text("51")
+    expect(page.locator("#arrived")).to_have_text(str(len(expected)))
 
 
 def test_an_interrupted_take_and_a_refused_one_stay_on_the_phone(phones, field, signal):

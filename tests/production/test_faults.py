@@ -20,11 +20,11 @@ import pytest
 from community.models import Role
 from tests import sounds
 from tests.crowd import enlist
-from tests.data import needs
+from tests.data import needs, size
 from tests.live import Site, eventually
 from tests.stack import SERVERS, Stack
 
-UPLOADS, PHONES, LISTENERS = int(os.environ.get("RIMAY_TEST_UPLOADS", 120)), 4, 2
+UPLOADS, PHONES, LISTENERS = size(120, 1000), 4, 2
 LONG_AGO = "2020-01-01 00:00:00"
 
 
