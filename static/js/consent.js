@@ -39,8 +39,9 @@ async function agree() {
     await outbox.later("PUT", `speakers/${id}/`, fields);
     await speakers.add({ id, name: fields.name, by_ear: Boolean(fields.by_ear) });
   }
-  const wantsQuestions = new URLSearchParams(location.search).get("then") === "/answer/";
-  location.assign(wantsQuestions || fields.by_ear ? "/answer/" : "/read/");
+  const then = new URLSearchParams(location.search).get("then");
+  const back = /^\/(answer|translate\/\d+\/say)\/$/.test(then) && then;
+  location.assign(back || (fields.by_ear ? "/answer/" : "/read/"));
 }
 
 form.addEventListener("submit", (event) => {
