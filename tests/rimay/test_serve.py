@@ -46,7 +46,7 @@ def test_a_dead_process_is_started_again_and_all_die_with_a_killed_supervisor(si
         process.kill()
     assert fetch(site.url)
     children = processes(site)
-    assert {"web", "worker", "asr", "beat"} <= {
+    assert {"web", "worker+trainer", "asr", "beat"} <= {
         word for each in children for word in each.cmdline()
     }
     site.process.kill()

@@ -45,7 +45,9 @@ def test_spanish_is_complete_and_quechua_covers_the_volunteers_screens(catalogue
     for entry in catalogues[code]:
         if code == "es" or any(VOLUNTEERS.search(path) for path, _ in entry.occurrences):
             assert entry.translated(), entry.msgid
-            assert compiled.gettext(entry.msgid) == (entry.msgstr or entry.msgstr_plural[0])
+            assert compiled.gettext(entry.msgid_with_context) == (
+                entry.msgstr or entry.msgstr_plural[0]
+            )
 
 
 @pytest.mark.django_db
