@@ -45,7 +45,7 @@ class Letters:
     def of(cls, heard: Sequence[Heard]) -> "Letters":
         """The letters between two pauses share that time equally."""
         owners = np.array(
-            [at for at, each in enumerate(heard) for _ in each.pieces or [0]], np.int64
+            [at for at, each in enumerate(heard) for _ in each.pieces or [each]], np.int64
         )
         heard = [piece for word in heard for piece in word.pieces or [word]]
         texts = [spelt(each.text) for each in heard]
