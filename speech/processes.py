@@ -1,5 +1,7 @@
 """Pools of fresh processes that end with the one that made them."""
 
+import atexit
+import gc
 import multiprocessing
 import os
 import threading
@@ -13,14 +15,22 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _end_with_parent() -> None:
-    def wait() -> None:
+def collect_seldom() -> None:
+    """Looking for cycles among what torch and Django load takes a third of their import."""
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+
+
+def _begin() -> None:
+    collect_seldom()
+
+    def end_with_parent() -> None:
         if parent := multiprocessing.parent_process():
             parent.join()
             os._exit(1)
 
-    threading.Thread(target=wait, daemon=True).start()
+    threading.Thread(target=end_with_parent, daemon=True).start()
 
 
 def pool(size: int) -> ProcessPoolExecutor:
-    return ProcessPoolExecutor(size, multiprocessing.get_context(START), _end_with_parent)
+    return ProcessPoolExecutor(size, multiprocessing.get_context(START), _begin)

@@ -22,13 +22,10 @@ hypothesis.load_profile("quick")
 
 # Each model's helper would otherwise spend ten seconds on these imports.
 processes.START = "forkserver"
-_PARTS = ("modeling", "feature_extraction", "tokenization")
-multiprocessing.set_forkserver_preload(
-    [
-        *("asr_worker.engine.original", "asr_worker.engine.export", "speech.takes"),
-        *(f"transformers.models.wav2vec2.{each}_wav2vec2" for each in _PARTS),
-    ]
-)
+multiprocessing.set_forkserver_preload(["tests.preloaded"])
+processes.collect_seldom()
+# Threads that spin while they wait would take the cores from other tests.
+os.environ["OMP_WAIT_POLICY"] = "PASSIVE"
 
 _ABOUT_MODELS = {"test_training", "test_distillation", "test_evaluation", "test_commands"}
 _ABOUT_MODELS |= {"test_retraining", "test_drafts"}

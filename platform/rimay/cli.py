@@ -4,9 +4,11 @@ import os
 import sys
 
 from speech.errors import InputError
+from speech.processes import collect_seldom
 
 
 def use_settings() -> None:
+    collect_seldom()
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "rimay.settings")
 
 
