@@ -59,7 +59,7 @@ def fill(recordings: int, share: float = 1) -> None:
     }
     Consent.objects.bulk_create(Consent(speaker=each, version=1) for each in speakers)
     speech = _speech()
-    (folder := settings.MEDIA_ROOT / "mp3").mkdir(parents=True)
+    (folder := settings.MEDIA_ROOT / "mp3").mkdir(parents=True, exist_ok=True)
     long_ago = timezone.now() - timedelta(days=30)
 
     def recording(number: int) -> Recording:
@@ -68,7 +68,7 @@ def fill(recordings: int, share: float = 1) -> None:
         prompt = chance.choice(prompts[kind] if kind == Kind.QUESTION else by_split[speaker.split])
         size = int(share * SECONDS[kind] * audio.MP3_BITS_PER_SECOND / 8)
         start = chance.randrange(len(speech) - size)
-        (folder / f"{number}.mp3").write_bytes(mp3 := speech[start : start + size])
+        (folder / f"{number}.mp3").write_bytes(mp3 := speech[start : start + size] + b"%d" % number)
         return Recording(
             uuid=uuid.UUID(int=chance.getrandbits(128)),
             language=language,
@@ -80,7 +80,7 @@ def fill(recordings: int, share: float = 1) -> None:
             original=f"mp3/{number}.mp3",
             mp3=f"mp3/{number}.mp3",
             mp3_sha256=hashlib.sha256(mp3).hexdigest(),
-            sha256=f"{number:064x}",
+            sha256=hashlib.sha256(mp3).hexdigest(),
             duration_ms=int(SECONDS[kind] * 1000),
             voice_db=-20,
             peak=0.5,

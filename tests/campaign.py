@@ -8,6 +8,7 @@ import uuid
 from collections import Counter
 from datetime import timedelta
 
+from django.core.cache import cache
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db.models import F
@@ -60,6 +61,7 @@ def run(seed, release, release_every, volunteers=150, clips=REAL_CLIPS):
             sittings[first + day].append((speaker, wanted // days + (day < wanted % days)))
 
     for day, todays in sittings.items():
+        cache.clear()  # A busy machine caches totals for seconds, which here would be weeks.
         for speaker, count in random.sample(todays, len(todays)):
             speaker.refresh_from_db()
             prompts = next_prompts(language, speaker, Kind.SENTENCE, count)

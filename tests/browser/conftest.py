@@ -13,6 +13,8 @@ from tests.data import needs, shared
 from tests.live import Site, eventually
 
 expect.set_options(timeout=20_000)
+# The shell is the same browser without its own windows, and starts far sooner.
+CHROMIUMS = [os.environ.get("CHROMIUM", ""), "chromium-headless-shell", "chromium"]
 QUIET = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -27,7 +29,7 @@ class Phones:
     def __init__(self, playwright, folder):
         self.playwright, self.folder = playwright, folder
         self.browsers, self.errors = [], []
-        self.chromium = os.environ.get("CHROMIUM") or shutil.which("chromium")
+        self.chromium = next(filter(None, map(shutil.which, CHROMIUMS)), None)
         needs(self.chromium, "chromium")
 
     def open(self, site, microphone=None, locale="en", allowed=True, profile=None, **device):

@@ -227,18 +227,22 @@ def test_a_plain_table_of_real_radio_is_imported_without_its_speakers_names():
 
 
 def test_a_killed_import_resumes_and_leaves_no_process_or_file_behind(site):
-    corpus = shared("que-radio")
-    site.status()
+    corpus, clips = site.folder / "corpus", 573
+    corpus.mkdir()
+    for number in range(clips):
+        (corpus / f"{number}.wav").write_bytes(sounds.encoded(sounds.voice(0.5)))
+    rows = [f"{number % 23}\t{number}.wav\trimay {number}" for number in range(clips)]
+    (corpus / "clips.tsv").write_text("\n".join(["client_id\tpath\tsentence", *rows]))
     process = subprocess.Popen([*site.command, "import_corpus", corpus], env=site.env)
     eventually(lambda: len(list(site.folder.glob("data/files/imports/*/*"))) > 450, 120)
     workers = psutil.Process(process.pid).children()
     process.kill()
     process.wait()
-    assert 0 < site.status()["recordings"] < 573
+    assert 0 < site.status()["recordings"] < clips
     site.run("import_corpus", corpus)
     status = site.status()
-    assert (status["recordings"], status["speakers"]) == (573, 23)
-    assert len(list(site.folder.glob("data/files/imports/*/*"))) == 2 * 573
+    assert (status["recordings"], status["speakers"]) == (clips, 23)
+    assert len(list(site.folder.glob("data/files/imports/*/*"))) == 2 * clips
     assert not [each for each in workers if each.is_running() and each.status() != "zombie"]
 
 
