@@ -19,6 +19,10 @@ x-environment: &environment
   RIMAY_MORE_LANGUAGES:
   RIMAY_TIME_ZONE:
   RIMAY_ASR_MODEL:
+  RIMAY_SPANISH_MODEL:
+  RIMAY_TRANSLATOR:
+  RIMAY_FILM_GB:
+  RIMAY_ALL_FILMS_GB:
   RIMAY_METRICS_TOKEN:
   RIMAY_OPERATOR_EMAIL:
   RIMAY_FROM_EMAIL:
@@ -97,6 +101,11 @@ services:
     <<: *models
     command: [rimay, run, trainer]
     volumes: ["models:/models", "training:/data"]
+
+  films:
+    <<: *models
+    command: [rimay, run, films]
+    volumes: ["models:/models"]
 
   asr-gpu:
     <<: [*gpu, *models]

@@ -4,6 +4,7 @@ import json
 import math
 import time
 from argparse import ArgumentParser
+from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
@@ -27,6 +28,31 @@ if TYPE_CHECKING:
     from asr_worker.training.setting import Corpora, Setting
 
 
+def add_run_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--output", required=True, type=Path, help="a new folder, or that of a run to resume"
+    )
+    parser.add_argument("--minutes", type=float, default=math.inf, help="end by then")
+
+
+def budget(output: Path, minutes: float) -> float:
+    """Return a run's seconds, if it may use this folder."""
+    if not minutes > 0:
+        raise InputError("--minutes must be more than 0")
+    if output.exists() and any(output.iterdir()) and not (output / UNFINISHED).is_dir():
+        raise InputError(f"{output} is not empty: choose a new folder")
+    return 60 * minutes
+
+
+def curves_in(output: Path, measure: str) -> Callable[[list["Point"]], None]:
+    def show(points: list["Point"]) -> None:
+        fields = list(map(asdict, points))
+        (output / curves.POINTS).write_text(json.dumps(fields))
+        (output / "curves.svg").write_text(curves.svg(fields, measure), "utf-8")
+
+    return show
+
+
 class TrainingCommand(SiteCommand):
     measure: str
 
@@ -39,10 +65,7 @@ class TrainingCommand(SiteCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("corpora", nargs="+", type=Path, metavar="CORPUS")
         self.add_models(parser)
-        parser.add_argument(
-            "--output", required=True, type=Path, help="a new folder, or that of a run to resume"
-        )
-        parser.add_argument("--minutes", type=float, default=math.inf, help="end by then")
+        add_run_arguments(parser)
 
     def unpacked(self, given: list[Path]) -> dict[str, Path]:
         folders: dict[str, Path] = {}
@@ -54,11 +77,7 @@ class TrainingCommand(SiteCommand):
         return folders
 
     def handle(self, *args: Any, corpora: list[Path], output: Path, **options: Any) -> None:
-        started, seconds = time.monotonic(), 60 * options["minutes"]
-        if not options["minutes"] > 0:
-            raise InputError("--minutes must be more than 0")
-        if output.exists() and any(output.iterdir()) and not (output / UNFINISHED).is_dir():
-            raise InputError(f"{output} is not empty: choose a new folder")
+        started, seconds = time.monotonic(), budget(output, options["minutes"])
         with ExitStack() as self.stack:
             folders, language = self.unpacked(corpora), self.language
             with sources.explained(options["base"] or options["teacher"]):
@@ -70,11 +89,6 @@ class TrainingCommand(SiteCommand):
                 settings.RIMAY_ASR_MODEL, cache, convention, seconds, self.stderr.write
             )
             course = self.course(setting, folders, options)
-
-            def show(points: list["Point"]) -> None:
-                fields = list(map(asdict, points))
-                (output / curves.POINTS).write_text(json.dumps(fields))
-                (output / "curves.svg").write_text(curves.svg(fields, self.measure), "utf-8")
 
             def conclude(points: list["Point"], dev: list["Example"]) -> None:
                 course.record.write(output)
@@ -98,4 +112,4 @@ class TrainingCommand(SiteCommand):
 
             same = course.source.version, options.get("method")
             plan = run.Plan(course.train, course.dev, course.recipe, output, started, seconds, same)
-            run.run(course.lesson, plan, show, conclude)
+            run.run(course.lesson, run.for_speech(plan), curves_in(output, self.measure), conclude)

@@ -12,7 +12,6 @@ import time
 from collections import defaultdict
 from dataclasses import dataclass
 from itertools import accumulate, cycle, pairwise
-from os import wait4
 from pathlib import Path
 
 import numpy as np
@@ -22,6 +21,10 @@ from tests import sounds
 from tests.data import DATA
 
 MS, TOLERANCE_MS = audio.RATE // 1000, 250
+_PEAK = (
+    "import resource as r, subprocess, sys; subprocess.check_call(sys.argv[1:]);"
+    "print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
+)
 Clip = tuple[str, audio.Samples]
 
 
@@ -98,11 +101,10 @@ def _overlap(truth: tuple[range, range], start: int, end: int) -> float:
 def rimay(*arguments: object) -> tuple[float, int]:
     """Return the command's seconds and peak MiB."""
     started = time.perf_counter()
-    process = subprocess.Popen([sys.executable, "-m", "rimay", *map(str, arguments)])
-    _, status, usage = wait4(process.pid, 0)
-    if status:
-        sys.exit(status)
-    return round(time.perf_counter() - started, 1), usage.ru_maxrss // 1024
+    # A child's peak begins at its parent's, so a small process stands between.
+    command = [sys.executable, "-c", _PEAK, sys.executable, "-m", "rimay", *map(str, arguments)]
+    peak = subprocess.check_output(command).split()[-1]
+    return round(time.perf_counter() - started, 1), int(peak) // 1024
 
 
 def main(model: str, corpus: str = str(DATA / "qxp-radio/clips.tsv"), hours: str = "") -> None:

@@ -89,12 +89,19 @@ def public(view: View) -> View:
 
 
 def page_for(
-    role: Role,
+    role: Role, largest_body: Callable[[Actor], int] = lambda actor: 0
 ) -> Callable[
     [Callable[Concatenate[HttpRequest, Actor, P], HttpResponseBase]],
     Callable[..., HttpResponseBase],
 ]:
-    """Open a view to a role and those above it. It gets the actor; a refusal becomes a page."""
+    """Open a view to a role and those above it. It gets the actor; a refusal becomes a page.
+
+    `largest_body` raises the usual limit, for those who may open it.
+    """
+
+    def limit(request: HttpRequest) -> int:
+        is_let_in = request.user.is_authenticated and actor_of(request).role >= role
+        return largest_body(actor_of(request)) if is_let_in else 0
 
     def decorate(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
         @wraps(view)
@@ -111,7 +118,7 @@ def page_for(
             response.headers.setdefault("Cache-Control", "private, no-store")
             return response
 
-        vars(guarded)["role"] = role
+        vars(guarded).update(role=role, largest_body=limit)
         return guarded
 
     return decorate

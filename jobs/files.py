@@ -1,13 +1,17 @@
 """A stored file and the row that names it appear together, or the file goes again."""
 
 import secrets
+import shutil
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 from pathlib import PurePosixPath
+from typing import IO
 
+from django.conf import settings
 from django.core.files import File
-from django.core.files.storage import default_storage
+from django.core.files.storage import FileSystemStorage, default_storage
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -50,6 +54,18 @@ def saved(wanted: str, content: File) -> Iterator[str]:
             _discard(loose)
         if not isinstance(error, UnwantedError):
             raise
+
+
+@contextmanager
+def nearby(name: str) -> Iterator[IO[bytes]]:
+    """Open a file on this machine: a store will not keep one download open for an hour."""
+    with default_storage.open(name) as stored:
+        if isinstance(default_storage, FileSystemStorage):
+            yield stored.file  # type: ignore[misc]
+            return
+        with tempfile.TemporaryFile(dir=settings.RIMAY_DATA) as copy:
+            shutil.copyfileobj(stored, copy, 1024**2)
+            yield copy
 
 
 def discard(name: str) -> None:

@@ -58,7 +58,7 @@ def _broken(why: str) -> InputError:
 
 
 @contextmanager
-def _opened(source: Source) -> Iterator[tuple[InputContainer, AudioStream]]:
+def opened(source: Source) -> Iterator[tuple[InputContainer, AudioStream]]:
     if not isinstance(source, Path):
         source.seek(0)
     options = {"format_whitelist": ",".join(CONTAINERS), "max_pixels": str(_MOST_PIXELS)}
@@ -81,20 +81,20 @@ def _container_name(container: InputContainer) -> str:
 
 def usual_ending(source: Source) -> str:
     """Return the file ending that suits the content, whatever the file is called."""
-    with _opened(source) as (container, _):
+    with opened(source) as (container, _):
         return CONTAINERS[_container_name(container)]
 
 
 def is_plain_mp3(source: Source) -> bool:
     """Tell whether a file is a mono MP3 at our rate with no tags, as Common Voice's are."""
-    with _opened(source) as (container, stream):
+    with opened(source) as (container, stream):
         shape = (_container_name(container), len(container.streams), stream.rate, stream.channels)
         return shape == ("mp3", 1, MP3_RATE, 1) and container.metadata.keys() <= {"encoder"}
 
 
 def length_within(source: Source, ms: int) -> int | None:
     """Return the length, unless it is past `ms`. Its packets tell far faster than decoding."""
-    with _opened(source) as (container, stream):
+    with opened(source) as (container, stream):
         density = max((stream.rate or 0) * stream.channels / _SAMPLES_A_SECOND, 1)
         tick, so_far = 1000 * float(stream.time_base or 1), 0.0
         for packet in container.demux(stream):
@@ -103,7 +103,7 @@ def length_within(source: Source, ms: int) -> int | None:
         return round(so_far)
 
 
-def _mono(frames: Iterator[AudioFrame], rate: int) -> Iterator[Samples]:
+def mono(frames: Iterator[AudioFrame], rate: int) -> Iterator[Samples]:
     resampler = av.AudioResampler("fltp", "mono", rate, _BLOCK, options={"rematrix_maxval": "1"})
     for frame in chain(frames, [None]):
         # At one sample a second, a single frame would fill the memory.
@@ -115,9 +115,9 @@ def _mono(frames: Iterator[AudioFrame], rate: int) -> Iterator[Samples]:
 
 def decode(source: Source, rate: int = RATE) -> Generator[Samples]:
     """Yield the audio as blocks of mono samples. Headers are not trusted for its length."""
-    with _opened(source) as (container, stream):
+    with opened(source) as (container, stream):
         decoded = 0
-        for block in _mono(container.decode(stream), rate):
+        for block in mono(container.decode(stream), rate):
             decoded += len(block)
             yield block
         if _container_name(container) in _STATE_THEIR_LENGTH:
@@ -182,7 +182,7 @@ def excerpts(source: Source, spans: Spans) -> Iterator[IO[bytes]]:
 
 def _packets(source: Source, start_ms: int, end_ms: int) -> Iterator[tuple[av.Packet, float]]:
     """Yield the packets that cover a span, each with the second at which it starts."""
-    with _opened(source) as (container, stream):
+    with opened(source) as (container, stream):
         tick, origin = float(stream.time_base or 1), stream.start_time or 0
         if start_ms > 0:
             container.seek(origin + int(start_ms / 1000 / tick), stream=stream)
@@ -214,6 +214,6 @@ def decode_span(source: Source, start_ms: int, end_ms: int) -> Generator[Samples
                 first.append(max(second, 0))
             yield from packet.decode()
 
-    samples = np.concatenate([np.empty(0, np.float32), *_mono(frames(), RATE)])
+    samples = np.concatenate([np.empty(0, np.float32), *mono(frames(), RATE)])
     skip = round((start_ms / 1000 - first[0]) * RATE) if first else 0
     yield samples[skip : skip + (end_ms - start_ms) * RATE // 1000]

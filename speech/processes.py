@@ -1,6 +1,7 @@
 """Pools of fresh processes that end with the one that made them."""
 
 import atexit
+import ctypes
 import gc
 import multiprocessing
 import os
@@ -8,6 +9,7 @@ import threading
 from concurrent.futures import ProcessPoolExecutor
 
 START = "spawn"
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_MMAP_MAX = -1, -3, -4
 
 
 def cores() -> int:
@@ -19,6 +21,12 @@ def collect_seldom() -> None:
     """Looking for cycles among what torch and Django load takes a third of their import."""
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+
+
+def tune_malloc(setting: int, value: int) -> None:
+    """Only glibc has these settings."""
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+        mallopt(setting, value)
 
 
 def _begin() -> None:

@@ -1,3 +1,4 @@
+import io
 import multiprocessing
 import os
 from contextlib import suppress
@@ -5,13 +6,16 @@ from pathlib import Path
 
 import pytest
 from django.core.cache import caches
+from django.core.management import call_command
 from django.utils import translation
 from filelock import FileLock
 from hypothesis import settings as hypothesis
 from rest_framework.test import APIClient
 
+from asr_worker.engine.sources import TRANSLATOR, made_once
 from rimay.process import NICENESS
 from speech import processes
+from tests import films
 from tests.live import Site
 from tests.stack import Stack
 
@@ -28,7 +32,7 @@ processes.collect_seldom()
 os.environ["OMP_WAIT_POLICY"] = "PASSIVE"
 
 _ABOUT_MODELS = {"test_training", "test_distillation", "test_evaluation", "test_commands"}
-_ABOUT_MODELS |= {"test_retraining", "test_drafts"}
+_ABOUT_MODELS |= {"test_retraining", "test_drafts", "test_translators", "test_command"}
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -69,6 +73,41 @@ def client_of(db):
         return client
 
     return client_of
+
+
+@pytest.fixture
+def rimay(db, tmp_path, monkeypatch):
+    """Run a command in this process, which spares importing torch again. Return what it printed."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("community.site.prepare_site", lambda: None)
+
+    def run(*arguments):
+        call_command(*map(str, arguments), stdout=(output := io.StringIO()), stderr=output)
+        return output.getvalue()
+
+    return run
+
+
+@pytest.fixture
+def one_thread(monkeypatch):
+    """A tiny model gains nothing from more."""
+    import torch
+
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
+    yield
+    torch.set_num_threads(threads)
+
+
+@pytest.fixture(scope="session")
+def translator(model_cache):
+    """A translator with random weights, which says that it writes the Puno variety."""
+
+    def make(folder):
+        (films.translator(folder, "t5") / TRANSLATOR).write_text('{"variety": "Puno"}')
+
+    return made_once(model_cache.with_name("translator"), make)
 
 
 @pytest.fixture(scope="session")

@@ -16,6 +16,9 @@ def size(usual, full):
     return full if os.environ.get("RIMAY_TEST_FULL") else usual
 
 
+SPANISH_MODEL = size("openai/whisper-base", "openai/whisper-small")
+
+
 def needs(available, what):
     if not available:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is missing")

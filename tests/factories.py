@@ -7,6 +7,7 @@ from datetime import timedelta
 from uuid import uuid4
 
 import numpy as np
+from django.core.files.base import ContentFile
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.utils import timezone
@@ -23,7 +24,10 @@ from recordings.models import CC0, Kind, Prompt, Recording, Segment, Source
 from speech.alignment.cuts import Cut
 from speech.alignment.texts import Line
 from speech.spelling import sentence_key
+from subtitles import films
+from subtitles.models import Film
 from tests import sounds
+from tests.films import video as video_of
 from validation import transcribing
 from validation.voting import cast_vote
 
@@ -180,3 +184,14 @@ def aligned(chief, texts=("Huk p'unchawsi atuq purisqa.",), doubtful=(), **optio
     aligning.settle(long, lambda sound: (found, 2000 * len(lines)), "a/model")
     long.refresh_from_db()
     return long
+
+
+def film(owner):
+    """A subtitled film whose one sentence has two cues."""
+    video = ContentFile(video_of(sounds.room(6)), "Mi película.mp4")
+    made = films.upload(owner, video, is_translated=True)
+    Film.objects.filter(pk=made.pk).update(state="done", variety="Ayacucho")
+    sentence = made.sentences.create(said="Niño pan.", end_ms=5000)
+    for start, text in [(1000, "Wawa"), (3000, "t'anta.")]:
+        made.subtitles.create(sentence=sentence, start_ms=start, end_ms=start + 2000, text=text)
+    return made

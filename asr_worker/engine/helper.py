@@ -1,6 +1,5 @@
 """A process that holds the original, so that torch and its memory go when the check is over."""
 
-import ctypes
 import logging
 import tempfile
 from collections.abc import Callable
@@ -18,7 +17,6 @@ if TYPE_CHECKING:
     from asr_worker.engine.original import Original
 
 Result = TypeVar("Result")
-_M_MMAP_THRESHOLD = -3
 _SMALL_PARTS = (
     "wav2vec2.feature_extractor",
     "wav2vec2.feature_projection",
@@ -33,8 +31,7 @@ def _original(source: Source, scratch: str) -> "Original":
     from asr_worker.engine.original import Original
 
     # Left to itself, glibc keeps the memory of every layer that has been read and dropped.
-    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
-        mallopt(_M_MMAP_THRESHOLD, 2**20)
+    processes.tune_malloc(processes.M_MMAP_THRESHOLD, 2**20)
     if source.language:  # An adapter can be loaded only into layers that are in memory.
         return Original(source)
     # Each layer is read from disk as it is needed.

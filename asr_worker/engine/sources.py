@@ -20,6 +20,8 @@ FAIRSEQ_CHECKPOINT = "checkpoint_best.pt"
 RECORD = "training.json"
 # Its n-gram, if that helped on dev.
 NGRAM, NGRAM_WEIGHTS = "ngram.arpa", "ngram.json"
+# The language and the variety that a translator trained here writes.
+TRANSLATOR = "translator.json"
 _MODEL_ENDINGS = {".json", ".safetensors", ".bin"}
 # Raise this when the exported graphs change.
 _EXPORT_EDITION = 2
@@ -126,7 +128,7 @@ def locate(name: str, cache: Path) -> Source:
             raise ModelError("there is no such file or folder")
         from huggingface_hub import snapshot_download
 
-        wanted = [FAIRSEQ_CHECKPOINT, "config.json", RECORD, NGRAM, NGRAM_WEIGHTS]
+        wanted = [FAIRSEQ_CHECKPOINT, "config.json", RECORD, NGRAM, NGRAM_WEIGHTS, TRANSLATOR]
         path = Path(snapshot_download(name, allow_patterns=wanted))
     if (checkpoint := path if path.is_file() else path / FAIRSEQ_CHECKPOINT).exists():
         path, is_local = _converted(checkpoint, cache), True

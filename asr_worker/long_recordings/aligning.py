@@ -12,9 +12,10 @@ from django.db.models import QuerySet
 from asr_worker import held_model
 from asr_worker.engine import long_audio
 from asr_worker.engine.sources import public_name
-from asr_worker.long_recordings import checking, work
+from asr_worker.long_recordings import checking
 from asr_worker.long_recordings.models import Excerpt, Line, LongRecording
 from asr_worker.work import current_model
+from jobs import files
 from speech import audio
 from speech.alignment import cuts, texts
 from speech.errors import InputError
@@ -36,7 +37,7 @@ def _unfinished(pk: int) -> QuerySet[LongRecording]:
 def _working_on(long: LongRecording) -> Iterator[IO[bytes]]:
     _unfinished(long.pk).update(state=State.ALIGNING)
     try:
-        with work.sound_of(long) as sound:
+        with files.nearby(str(long.file)) as sound:
             yield sound
     except InputError as error:
         _unfinished(long.pk).update(state=State.FAILED, error=str(error))

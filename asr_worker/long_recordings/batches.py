@@ -59,7 +59,8 @@ def read_text(text: File, speakers: list[str]) -> list[texts.Line]:
     return lines
 
 
-def _measured(sound: IO[bytes]) -> tuple[int, str, str]:
+def measured(sound: IO[bytes]) -> tuple[int, str, str]:
+    """Return an upload's length, usual ending and checksum."""
     try:
         length, ending = long_audio.length_of(sound), audio.usual_ending(sound)
     except InputError as error:
@@ -83,7 +84,7 @@ def upload(
 ) -> LongRecording:
     """Store a recording with its unsaved source. A worker finds it there."""
     actor.require(Role.COORDINATOR)
-    length, ending, sha256 = _measured(cast(IO[bytes], sound.file))
+    length, ending, sha256 = measured(cast(IO[bytes], sound.file))
     fields = {"speakers": speakers, "work": work_name, "has_text": bool(lines)}
     long = LongRecording(language=actor.language, sha256=sha256, duration_ms=length, **fields)
     source.is_redistributable = source.licence == CC0 and bool(source.dedication)

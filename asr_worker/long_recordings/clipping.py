@@ -87,7 +87,8 @@ def cut(pk: int) -> None:
     lines = list(work.uncut().filter(of=pk).order_by("start_ms"))
     if not lines:
         return
-    with work.sound_of(long := lines[0].of) as sound:
+    long = lines[0].of
+    with files.nearby(str(long.file)) as sound:
         spans = [(each.start_ms, each.end_ms) for each in lines]
         for line, wav in zip(lines, audio.excerpts(sound, spans), strict=True):
             try:

@@ -19,7 +19,7 @@ from community.refusals import shown_in
 State = LongRecording.State
 
 
-@page_for(Role.COORDINATOR)
+@page_for(Role.COORDINATOR, largest_body=lambda actor: batches.LARGEST_UPLOAD)
 def long_recordings(request: HttpRequest, actor: Actor) -> HttpResponse:
     form = UploadForm(*(request.POST, request.FILES) if request.method == "POST" else ())
     if form.is_valid():
@@ -34,9 +34,6 @@ def long_recordings(request: HttpRequest, actor: Actor) -> HttpResponse:
                 return redirect("long_recording", long.pk)
     page = Paginator(batches.of(actor).order_by("-pk"), 20).get_page(request.GET.get("page"))
     return render(request, "asr_worker/long_recordings.html", {"form": form, "page": page})
-
-
-vars(long_recordings)["largest_body"] = batches.LARGEST_UPLOAD
 
 
 @page_for(Role.COORDINATOR)

@@ -1,12 +1,5 @@
-"""Which long recordings wait for a worker, and how their sound is fetched and erased."""
+"""Which long recordings wait for a worker, and how their sound is erased."""
 
-import shutil
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import IO
-
-from django.conf import settings
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 
@@ -55,12 +48,3 @@ def erase_sound(long: LongRecording) -> None:
     Excerpt.objects.filter(line__of=long).delete()
     long.lines.filter(is_cut=True, clip=None).update(text="")
     LongRecording.objects.filter(pk=long.pk).update(file="")
-
-
-@contextmanager
-def sound_of(long: LongRecording) -> Iterator[IO[bytes]]:
-    """Yield a copy on this machine: a store will not keep one download open for an hour."""
-    with tempfile.TemporaryFile(dir=settings.RIMAY_DATA) as copy:
-        with long.file.open("rb") as stored:
-            shutil.copyfileobj(stored, copy, 1024**2)
-        yield copy

@@ -4,7 +4,7 @@ import hashlib
 import math
 import shutil
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate
 from pathlib import Path
 from statistics import fmean
@@ -15,7 +15,6 @@ from safetensors.torch import load_model, save_model
 from torch import Tensor
 from transformers import PrinterCallback, Trainer, TrainingArguments
 
-from asr_worker.training.examples import Example
 from asr_worker.training.progress import Point, Progress
 from asr_worker.training.recipes import UNFINISHED, Recipe
 from speech.errors import InputError
@@ -32,27 +31,27 @@ class Lesson(Protocol):
 
     def head(self) -> list[torch.nn.Parameter]: ...
 
-    def inputs(self, batch: list[Example]) -> dict[str, Tensor]: ...
+    def inputs(self, batch: list[Any]) -> dict[str, Tensor]: ...
 
     def loss(self, model: Any, inputs: dict[str, Tensor]) -> Tensor:
         """`model` is the lesson's own, as the Trainer has wrapped it."""
 
-    def dev_error(self, examples: Sequence[Example]) -> float: ...
+    def dev_error(self, examples: Sequence[Any]) -> float: ...
 
     def save(self, folder: Path) -> None: ...
 
 
 @dataclass(frozen=True)
 class Plan:
-    """`started` is on the monotonic clock. `settings` is whatever else defines this run."""
+    """`started` is on the monotonic clock. `identity` is the data and settings of this run."""
 
-    train: Sequence[Example]
-    dev: Sequence[Example]
+    train: Sequence[Any]
+    dev: Sequence[Any]
     recipe: Recipe
     folder: Path
     started: float
     seconds: float
-    settings: object
+    identity: object
 
 
 class _Trainer(Trainer):
@@ -67,9 +66,7 @@ class _Trainer(Trainer):
 
 def _claim(plan: Plan) -> None:
     """A checkpoint of another run would put data in the model that its record does not list."""
-    # Not the cuts: a model's first export moves them by a frame.
-    clips = sorted({(each.file.name, word) for each in plan.train for word in each.text.split(" ")})
-    digest = hashlib.sha256(repr((clips, plan.recipe, plan.settings)).encode()).hexdigest()
+    digest = hashlib.sha256(repr((plan.recipe, plan.identity)).encode()).hexdigest()
     mark = plan.folder / UNFINISHED / "run"
     mark.parent.mkdir(parents=True, exist_ok=True)
     if not mark.exists():
@@ -117,24 +114,26 @@ def _arguments(plan: Plan) -> TrainingArguments:
     return arguments
 
 
-def _dev_within_budget(plan: Plan) -> list[Example]:
+def for_speech(plan: Plan) -> Plan:
+    """Add its clips to a plan's identity, and keep as much dev as there is time to hear."""
+    # Not the cuts: a model's first export moves them by a frame.
+    clips = sorted({(each.file.name, word) for each in plan.train for word in each.text.split(" ")})
     seconds = math.inf if torch.cuda.is_available() else _DEV_SECONDS_A_SECOND * plan.seconds
     most_ms = 1000 * min(max(seconds, _LEAST_DEV_SECONDS), _MOST_DEV_SECONDS)
     ends = accumulate(each.length_ms for each in plan.dev)
-    return [
-        each for each, end in zip(plan.dev, ends, strict=True) if end - each.length_ms < most_ms
-    ]
+    dev = [each for each, end in zip(plan.dev, ends, strict=True) if end - each.length_ms < most_ms]
+    return replace(plan, dev=dev, identity=(clips, plan.identity))
 
 
 def run(
     lesson: Lesson,
     plan: Plan,
     show: Callable[[list[Point]], None],
-    conclude: Callable[[list[Point], list[Example]], None],
+    conclude: Callable[[list[Point], list[Any]], None],
 ) -> None:
     """Leave the best model in the plan's folder. Of several processes, only the first writes."""
     model, recipe, arguments = lesson.model, plan.recipe, _arguments(plan)
-    scratch, dev = plan.folder / UNFINISHED, _dev_within_budget(plan)
+    scratch, dev = plan.folder / UNFINISHED, list(plan.dev)
     best, is_first = scratch / "best.safetensors", arguments.process_index == 0
     with arguments.main_process_first():
         _claim(plan)

@@ -22,7 +22,7 @@ def open_broker() -> None:
         with closing(sqlite3.connect(settings.RIMAY_BROKER_FILE)) as broker:
             broker.execute("PRAGMA journal_mode=WAL")
         with app.connection_for_write() as connection:
-            for queue in ("default", "asr", "training"):
+            for queue in ("default", "asr", "training", "films"):
                 connection.default_channel.queue_declare(queue)  # type: ignore[attr-defined]
 
 

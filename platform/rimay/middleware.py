@@ -10,7 +10,6 @@ from django.template.loader import render_to_string
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.translation import gettext as _
 
-from community.access import actor_of
 from jobs.outages import is_outage
 
 logger = logging.getLogger(__name__)
@@ -28,12 +27,6 @@ class CompressMiddleware(GZipMiddleware):
         return response if response.streaming else super().process_response(request, response)
 
 
-def _is_let_in(request: HttpRequest, view: object) -> bool:
-    return request.user.is_authenticated and actor_of(request).role >= (
-        getattr(view, "role", 0) or 0
-    )
-
-
 class BodyLimitMiddleware(MiddlewareMixin):
     """Refuse an oversized request unread. A view raises the limit with `largest_body`."""
 
@@ -41,13 +34,12 @@ class BodyLimitMiddleware(MiddlewareMixin):
         self, request: HttpRequest, view: Callable[..., object], *arguments: object
     ) -> HttpResponse | None:
         api_view = getattr(view, "cls", None)
-        largest = LARGEST_BODY
         length = request.META.get("CONTENT_LENGTH", "")
         if not str(length).isdecimal() or int(length) <= LARGEST_BODY:
             return None
         # A page's form is read, for its CSRF token, before the view asks who sent it.
-        if api_view or _is_let_in(request, view):
-            largest = getattr(api_view or view, "largest_body", LARGEST_BODY)
+        own = getattr(api_view or view, "largest_body", 0)
+        largest = max(own(request) if callable(own) else own, LARGEST_BODY)
         if int(length) <= largest:
             return None
         detail = _("The file is larger than %(size)d MB.") % {"size": largest // MEGABYTE}

@@ -23,6 +23,7 @@ _WORKERS = {
     "worker": ("default", *_THREADS),
     "trainer": ("training", "--pool=threads", "--concurrency=2"),
     "worker+trainer": ("default,training", *_THREADS),
+    "films": ("films", "--pool=threads", "--concurrency=2", "--prefetch-multiplier=1"),
     "asr": ("asr", "--pool=solo", "--prefetch-multiplier=1"),
 }
 

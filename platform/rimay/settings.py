@@ -22,6 +22,10 @@ RIMAY_URL = env.str("RIMAY_URL", "").rstrip("/")
 RIMAY_LANGUAGE = env.str("RIMAY_LANGUAGE", "qxp")
 RIMAY_MORE_LANGUAGES = env.str("RIMAY_MORE_LANGUAGES", "").lower().replace(",", " ").split()
 RIMAY_ASR_MODEL = env.str("RIMAY_ASR_MODEL", "QuechuaBase/xls-r-cpt-qxp-cv26-silver")
+RIMAY_SPANISH_MODEL = env.str("RIMAY_SPANISH_MODEL", "openai/whisper-small")
+RIMAY_TRANSLATOR = env.str("RIMAY_TRANSLATOR", "facebook/nllb-200-distilled-600M:quy_Latn")
+RIMAY_FILM_GB = env.float("RIMAY_FILM_GB", 5)
+RIMAY_ALL_FILMS_GB = env.float("RIMAY_ALL_FILMS_GB", 25)
 RIMAY_MODEL_CACHE = Path(env.str("RIMAY_MODEL_CACHE", platformdirs.user_cache_dir("rimay")))
 RIMAY_METRICS_TOKEN = env.str("RIMAY_METRICS_TOKEN", "")
 # A file and not a variable, so that no stray setting can open the demo's sign-in on a real site.
@@ -55,6 +59,7 @@ CONTENT_SECURITY_POLICY = {
 
 INSTALLED_APPS = [
     "rimay",
+    "subtitles",
     "asr_worker",
     "campaigns",
     "releases",
@@ -247,6 +252,7 @@ CELERY_BEAT_SCHEDULE = {
         "releases.find_work": 15,
         "rimay.clean": 600,
         "rimay.watch": 3600,
+        "subtitles.tidy": 60,
     }.items()
 }
 

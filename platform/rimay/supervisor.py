@@ -53,7 +53,7 @@ def supervise(listener: socket.socket, environment: Mapping[str, str]) -> None:
         )
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    running = {role: start(role) for role in ("web", "worker+trainer", "asr", "beat")}
+    running = {role: start(role) for role in ("web", "worker+trainer", "asr", "films", "beat")}
     with suppress(KeyboardInterrupt):
         while True:
             time.sleep(_SECONDS_BETWEEN_STARTS)

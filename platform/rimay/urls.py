@@ -28,4 +28,5 @@ urlpatterns = [
     path("", include("releases.urls")),
     path("", include("asr_worker.urls")),
     path("", include("campaigns.urls")),
+    path("", include("subtitles.urls")),
 ]

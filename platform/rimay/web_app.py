@@ -31,6 +31,9 @@ _ONLY_ONLINE = {
     "choose",
     "boundaries",
     "upload",
+    "film",
+    "film_editor",
+    "film_track",
 }
 
 

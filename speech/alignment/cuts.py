@@ -29,6 +29,8 @@ _STRAY_LETTERS, _MS_A_LETTER = 14, 15
 _BEFORE_MS, _AFTER_MS, _REACH_MS, _OVERLAP_MS = 200, 500, 700, 80
 # A cut moves from there by a second for so many decibels of quiet.
 _DB_A_SECOND, _DEPTH_DB = 40, 35
+# Beyond the end of any recording.
+_FAR_MS = 10**9
 
 
 @dataclass(frozen=True)
@@ -96,9 +98,9 @@ class _Recording:
         """A model often mishears a line's first or last word, which the match then leaves out."""
         end = self._pause_near(end, start)
         start = self._pause_near(start, end)
-        before = int(self.letters.ends[end - 1]) if end else -(10**9)
+        before = int(self.letters.ends[end - 1]) if end else -_FAR_MS
         return self.between(
-            before, int(self.letters.starts[start]) if start < len(self.middles) else 10**9
+            before, int(self.letters.starts[start]) if start < len(self.middles) else _FAR_MS
         )
 
     def times(self, spans: Sequence[Span]) -> list[tuple[int, int]]:
@@ -149,7 +151,7 @@ class _Recording:
 
 
 def align(
-    lines: Sequence[Line], words: Sequence[Heard], levels: Samples, longest_ms: int = 10**9
+    lines: Sequence[Line], words: Sequence[Heard], levels: Samples, longest_ms: int = _FAR_MS
 ) -> list[Cut]:
     """Return a cut for each line, or several for one that lasts past `longest_ms`."""
     recording, texts = _Recording(words, levels), [spelt(each.text) for each in lines]

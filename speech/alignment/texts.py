@@ -5,18 +5,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import pysubs2
-
 from speech import tables
 from speech.errors import InputError
 from speech.plain_lists import one_column
 from speech.prompt_lists import HEADINGS
 from speech.spelling import bare, folded, tidy
+from speech.subtitle_files import timed_lines
 
 LARGEST_TEXT, MOST_LETTERS, LONGEST_LINE = 16 * 1024**2, 1_000_000, 5000
 _HEADINGS = {**HEADINGS, "speaker": ["speaker", "hablante", "voz"]}
 _VERSE = re.compile(r"[\[(]?(?:(\d{1,3})[:.])?(\d{1,4})(?:\.-|[.):\]]|(?= ))\s*(\D.*|\d+ .*)")
-_CUE_TIMES = re.compile(r"\d:\d\d[,.]\d+ *--> *\d")
 
 
 @dataclass(frozen=True)
@@ -47,10 +45,8 @@ def _verses(texts: list[str]) -> Iterator[Line]:
 def _lines(content: bytes, name: str) -> list[Line]:
     is_sheet = Path(name).suffix.lower() in tables.SPREADSHEET_ENDINGS
     typed = [] if is_sheet else tables.text_lines(content, name)
-    if any(map(_CUE_TIMES.search, typed[:50])):
-        form = "vtt" if "WEBVTT" in typed[0] else "srt"
-        cues = pysubs2.SSAFile.from_string("\n".join(typed), form)
-        return [Line(each.plaintext) for each in cues]
+    if cues := timed_lines(typed):
+        return [Line(text) for _, _, text in cues]
     try:
         rows = list(tables.parse_table(content, name, _HEADINGS, ["text"]))
     except tables.NoHeaderError:

@@ -5,6 +5,8 @@ const problem = document.getElementById("problem");
 
 form.addEventListener("submit", (event) => {
   event.preventDefault();
+  const size = Math.max(...[...form.querySelectorAll("[type=file]")].map((each) => each.files[0]?.size ?? 0));
+  if (size > form.dataset.room) return Object.assign(problem, { textContent: form.dataset.noRoom, hidden: false });
   const request = Object.assign(new XMLHttpRequest(), { responseType: "document" });
   request.upload.addEventListener("progress", ({ loaded, total }) => (bar.value = loaded / total));
   request.addEventListener("loadend", () => {

@@ -1,9 +1,7 @@
-import io
 from dataclasses import replace
 
 import pytest
 import torch
-from django.core.management import call_command
 from transformers import AutoConfig, AutoModelForCTC
 
 from asr_worker.training import ctc, distillation, recipes
@@ -11,20 +9,7 @@ from tests import models
 
 
 @pytest.fixture
-def rimay(db, tmp_path, monkeypatch):
-    """Run a command in this process, which spares importing torch again. Return what it printed."""
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("community.site.prepare_site", lambda: None)
-
-    def run(*arguments):
-        call_command(*map(str, arguments), stdout=(output := io.StringIO()), stderr=output)
-        return output.getvalue()
-
-    return run
-
-
-@pytest.fixture
-def updates(monkeypatch):
+def updates(monkeypatch, one_thread):
     """Shorten the recipes to `updates[0]`. The models are tiny, and learn at a higher rate."""
     whole, count = recipes.recipe_for, [12]
     tiny = {"rate": 1e-3, "head_rate": 1e-2, "update_seconds": None, "only_head": 0, "frozen": 0}
@@ -33,10 +18,7 @@ def updates(monkeypatch):
     )
     for name in ("PRETRAINING", "DISTILLING"):
         monkeypatch.setattr(recipes, name, replace(getattr(recipes, name), **tiny, updates=80))
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    yield count
-    torch.set_num_threads(threads)
+    return count
 
 
 @pytest.fixture

@@ -3,6 +3,7 @@ import tarfile
 
 import pytest
 
+from benchmarks import alignment
 from tests import sounds
 from tests.data import MODEL, shared, size
 
@@ -74,3 +75,18 @@ def test_a_failure_is_one_line(site, arguments, cause):
     assert done.returncode == 1
     assert cause in done.stderr
     assert done.stderr.count("\n") == 1
+
+
+def test_align_finds_each_line_and_with_no_text_cuts_at_pauses(rimay, tmp_path):
+    clips = alignment.clips(shared("qxp-radio/clips.tsv"))[:5]
+    material = alignment.joined(clips)
+    (tmp_path / "a.flac").write_bytes(sounds.encoded(material.samples, "flac"))
+    (tmp_path / "a.txt").write_text("\n".join(material.lines))
+    rimay("align", "a.flac", "a.txt", "--model", MODEL, "--output", "a.tsv")
+    rows = alignment.rows(tmp_path / "a.tsv")
+    for row, (_, end) in zip(rows, material.truth, strict=True):
+        assert end.start - 1000 < 1000 * float(row["end"]) < end.stop + 1000
+    rimay("align", "a.flac", "--model", MODEL, "--output", "a.tsv")
+    rows = alignment.rows(tmp_path / "a.tsv")
+    assert {each["status"] for each in rows} == {"draft"}
+    assert all(e["heard"] and float(e["end"]) - float(e["start"]) <= 30 for e in rows)

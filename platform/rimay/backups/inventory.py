@@ -20,6 +20,7 @@ _NAMED_IN = [
     ("recordings.Recording", "mp3", "mp3_sha256"),
     ("recordings.SilencedCopy", "mp3", "sha256"),
     ("asr_worker.LongRecording", "file", "sha256"),
+    ("subtitles.Film", "file", "sha256"),
     ("releases.ReleaseFile", "file", "sha256"),
 ]
 

@@ -14,7 +14,7 @@ class Command(SiteCommand):
     requires_system_checks = "__all__"
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("role", choices=["web", "worker", "trainer", "asr", "beat"])
+        parser.add_argument("role", choices=["web", "worker", "trainer", "asr", "films", "beat"])
         parser.add_argument("--host", default="127.0.0.1")
         parser.add_argument("--port", type=int, default=8000)
 

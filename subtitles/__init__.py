@@ -1,0 +1,1 @@
+"""Film in, Quechua subtitles out."""

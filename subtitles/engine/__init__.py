@@ -1,0 +1,1 @@
+"""The models that hear and translate a film. They know no Django."""

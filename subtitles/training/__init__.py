@@ -1,0 +1,1 @@
+"""Fine-tune a translator on parallel text. It knows no Django."""
