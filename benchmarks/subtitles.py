@@ -42,7 +42,7 @@ def plain(translator: str, times: str | bool) -> Route:
     hear = transformers.pipeline("automatic-speech-recognition", WHISPER, dtype="float32")
     tokenizer = transformers.AutoTokenizer.from_pretrained(translator)
     model = transformers.AutoModelForSeq2SeqLM.from_pretrained(translator)
-    search = {"num_beams": BEAMS, "no_repeat_ngram_size": NO_REPEATS_OF}
+    search = {"num_beams": BEAMS, "no_repeat_ngram_size": NO_REPEATS_OF, "early_stopping": True}
 
     def run(film: Path) -> tuple[str, float]:
         greedy = {"language": "es", "num_beams": 1}

@@ -104,7 +104,8 @@ def length_within(source: Source, ms: int) -> int | None:
 
 
 def mono(frames: Iterator[AudioFrame], rate: int) -> Iterator[Samples]:
-    resampler = av.AudioResampler("fltp", "mono", rate, _BLOCK, options={"rematrix_maxval": "1"})
+    # By default it starts a thread for each core, and they stay until a garbage collection.
+    resampler = av.AudioResampler("fltp", "mono", rate, _BLOCK, {"rematrix_maxval": "1"}, threads=1)
     for frame in chain(frames, [None]):
         # At one sample a second, a single frame would fill the memory.
         if frame and not (frame.rate in _RATES and frame.layout.nb_channels <= _MOST_CHANNELS):

@@ -128,7 +128,9 @@ def test_mms_writes_with_the_adapter_that_is_named(tmp_path):
     text = sentence(recogniser.recognise(voice))
     assert recogniser.route.name.startswith(("ONNX", "packed"))
     assert set(text) <= set(models.ALPHABETS["quz"] + " ")
-    assert text == sentence(Recogniser(model, Reader(), "").recognise(voice)) != ""
+    expected = sentence(Recogniser(model, Reader(), "").recognise(voice))
+    # Half precision on a GPU can change a letter.
+    assert Levenshtein.distance(text, expected) <= 1 < len(expected)
     with pytest.raises(ModelError, match="name one after a colon"):
         Original(locate(str(folder), tmp_path))
 

@@ -1,7 +1,9 @@
+import gc
 import io
 import tracemalloc
 
 import numpy as np
+import psutil
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -55,6 +57,18 @@ def test_no_real_clip_is_taken_for_silence_even_at_a_thirtieth_of_its_level():
 @pytest.mark.parametrize("content", [b"", b"not audio" * 99, b"\x1aE\xdf\xa3" + bytes(99)])
 def test_what_is_not_audio_is_refused(content):
     assert refusal(content) == "broken"
+
+
+def test_decoding_and_encoding_leave_no_threads_behind():
+    content = sounds.encoded(sounds.voice(0.5))
+    gc.disable()
+    try:
+        before = psutil.Process().num_threads()
+        for _ in range(20):
+            mp3_of(content)
+        assert psutil.Process().num_threads() < before + 10
+    finally:
+        gc.enable()
 
 
 @pytest.mark.parametrize("ending", ["flac", "m4a"])

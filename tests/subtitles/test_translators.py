@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from rapidfuzz.distance import Levenshtein
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
 from asr_worker.engine.errors import ModelError
@@ -17,6 +18,7 @@ def by_transformers(folder, translator, texts):
         [direction.before_source + e for e in texts], padding=True, return_tensors="pt"
     )
     search = {"num_beams": 4, "no_repeat_ngram_size": 6, "max_new_tokens": 40}
+    search["early_stopping"] = True  # CTranslate2 also stops once four candidates have ended.
     model = AutoModelForSeq2SeqLM.from_pretrained(folder)
     found = model.generate(**given, **search, forced_bos_token_id=first)
     return map(tidy, tokenizer.batch_decode(found, skip_special_tokens=True))
@@ -46,8 +48,9 @@ def test_each_family_learns_and_writes_the_letters_that_its_parent_lacked(
     texts = [f"{first} ojo {last}." for first in ("Pan", "Niño", "Casa") for last in films.WORDS]
     written = translator.all(texts)
     assert "ñawi" in " ".join(written) and "t'anta" in " ".join(written).lower()
-    agreed = sum(map(str.__eq__, written, by_transformers("new", translator, texts)))
-    assert agreed >= 0.8 * len(texts)
+    # Eight bits decide a near tie differently on each processor.
+    expected = by_transformers("new", translator, texts)
+    assert Levenshtein.normalized_similarity(" ".join(written), " ".join(expected)) > 0.88
     assert translator.direction.variety == "Ayacucho"
     assert "repeated\t" in (tmp_path / "new/dropped.tsv").read_text()
     if language:
