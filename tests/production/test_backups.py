@@ -10,7 +10,6 @@ from community.models import Role
 from tests import sounds
 from tests.crowd import Person, enlist
 from tests.live import Site, fetch
-from tests.stack import SERVERS
 
 FILL = """
 import io
@@ -72,7 +71,8 @@ def test_a_site_moves_to_postgresql_and_s3_and_back_and_builds_the_same_release(
     before = rows_of(site)
     site.run("backup", first := tmp_path / "first.tar")
     assert first.stat().st_mode & 0o077 == 0
-    stack.bring_up(*SERVERS)
+    stack.bring_up("database", "redis")
+    threading.Timer(4, stack.up, ["store"]).start()  # The restore must wait for it.
     assert "match their checksums" in stack.run("restore", first).stdout
     assert "restore into an empty" in stack.run("restore", first, check=False).stderr
 

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import os
 import shutil
 import tarfile
 import tempfile
@@ -12,27 +13,39 @@ from typing import IO
 from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
+from tenacity import retry, retry_if_exception, stop_after_delay, wait_fixed
 
 from community.site import prepare_site, site_language
+from jobs.outages import is_outage
 from recordings import tombstones
 from recordings.deletion import delete_recordings
 from recordings.models import Recording, Tombstone
 from rimay.backups import archive, inventory, rows
+from rimay.startup import prepare_store
 from speech.errors import InputError
 
 _Part = tuple[str, IO[bytes]]
 _IN_MEMORY = 4 * 1024**2
+# A new SeaweedFS can refuse writes for its first quarter of a minute.
+_patiently = retry(
+    retry=retry_if_exception(is_outage), wait=wait_fixed(2), stop=stop_after_delay(60), reraise=True
+)
+
+
+@_patiently
+def _store(name: str, content: IO[bytes]) -> None:
+    """A file that the store still has stays as it is: this backup may yet prove damaged."""
+    if default_storage.exists(name):
+        if default_storage.size(name) >= content.seek(0, os.SEEK_END):
+            return
+        default_storage.delete(name)
+    default_storage.save(name, File(content, name))
 
 
 def _put(part: _Part) -> str:
-    """A file that the store still has stays as it is: this backup may yet prove damaged."""
     name, content = part
     with content:
-        if not default_storage.exists(name):
-            default_storage.save(name, File(content, name))
-        elif default_storage.size(name) < content.tell():
-            default_storage.delete(name)
-            default_storage.save(name, File(content, name))
+        _store(name, content)
     return name
 
 
@@ -66,6 +79,7 @@ def restore(source: IO[bytes], progress: Callable[[], object]) -> tuple[str, int
     The rows go in last and together, so a restore that fails can simply be run again.
     """
     rows.require_empty()
+    _patiently(prepare_store)()
     parts, written = archive.read(source), set()
     with tempfile.TemporaryFile(dir=settings.RIMAY_DATA) as dump:
         try:

@@ -9,7 +9,7 @@ from django.core.management import BaseCommand, call_command
 from tqdm import tqdm
 
 from rimay.backups.restoring import restore
-from rimay.startup import prepare_store, stopped_site
+from rimay.startup import stopped_site
 
 
 class Command(BaseCommand):
@@ -25,7 +25,6 @@ class Command(BaseCommand):
             stopped_site(),
             tqdm(unit=" files", leave=False, disable=None) as bar,
         ):
-            prepare_store()
             key, deleted = restore(source, bar.update)
         if not os.environ.get("RIMAY_SECRET_KEY"):
             (settings.RIMAY_DATA / "secret_key").write_text(key)
