@@ -35,6 +35,8 @@ class Phones:
     def open(self, site, microphone=None, locale="en", allowed=True, profile=None, **device):
         """`profile` names a phone that keeps its data from one opening to the next."""
         flags = [*QUIET, "--use-fake-device-for-media-stream"]
+        # The shell has no permissions for a microphone, only this answer to every request.
+        flags.append("--use-fake-ui-for-media-stream" + ("" if allowed else "=deny"))
         if microphone is not None:
             file = self.folder / f"microphone-{len(self.browsers)}.wav"
             file.write_bytes(sounds.encoded(microphone))

@@ -6,7 +6,6 @@ from releases.models import Release
 from speech.errors import InputError
 from tests import campaign
 from tests import factories as make
-from tests.data import size
 from tests.releases.archives import built, members, rows
 
 pytestmark = pytest.mark.django_db
@@ -15,7 +14,7 @@ SPLITS = ("train", "dev", "test")
 
 def test_a_simulated_campaign_can_use_nine_clips_in_ten_and_never_moves_one():
     assigned = {}
-    for release in campaign.run(seed=0, release=built, release_every=size(40, 25)):
+    for release in campaign.run(seed=0, release=built, release_every=25):
         files = members(release, "sentence")
         tables = {split: rows(files[f"{split}.tsv"]) for split in SPLITS}
         now = {row["path"]: split for split, table in tables.items() for row in table}

@@ -45,10 +45,13 @@ def test_a_dead_process_is_started_again_and_all_die_with_a_killed_supervisor(si
     for process in processes(site):
         process.kill()
     assert fetch(site.url)
+
+    def running():
+        alive = [each.as_dict(["cmdline"])["cmdline"] or [] for each in processes(site)]
+        return {word for each in alive for word in each}
+
+    eventually(lambda: {"web", "worker+trainer", "asr", "beat"} <= running())
     children = processes(site)
-    assert {"web", "worker+trainer", "asr", "beat"} <= {
-        word for each in children for word in each.cmdline()
-    }
     site.process.kill()
     eventually(lambda: all(map(is_gone, children)), 15)
 
