@@ -29,11 +29,19 @@ def icon(name: str) -> SafeString:
 
 @register.simple_tag(takes_context=True)
 def link(
-    context: template.RequestContext, page: str, label: str, *args: int, picture: str = ""
+    context: template.RequestContext,
+    page: str,
+    label: str,
+    *args: int,
+    picture: str = "",
+    alone: bool = False,
 ) -> SafeString:
-    """A navigation link, by default with the icon that has the page's name."""
-    url, shown = reverse(page, args=args), icon(picture or page)
-    current = "page" if context.request.path == url else "false"
+    """A navigation link, by default with the icon that has the page's name.
+
+    It is marked on its page and, unless it stands for that `alone`, on those below it.
+    """
+    url, shown, here = reverse(page, args=args), icon(picture or page), context.request.path
+    current = "page" if here == url else "true" if here.startswith(url) and not alone else "false"
     return format_html('<a href="{}" aria-current="{}">{}{}</a>', url, current, shown, label)
 
 
