@@ -77,7 +77,8 @@ def _recount(language: Language, account: Account, is_counted: bool) -> None:
         clips = Segment.objects.filter(pk__in=changed.filter(_READ, yes=yes).values("segment"))
         clips.update(**{field: F(field) + step})
     changed.update(is_counted=is_counted)
-    verdicts.recount_read_clips(language)
+    voted_on = Recording.objects.filter(pk__in=votes.values("segment__recording"))
+    verdicts.recount_read_clips(language, voted_on)
     verdicts.recount_answers(
         Segment.with_retired.filter(pk__in=votes.exclude(_READ).values("segment"))
     )

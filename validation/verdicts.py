@@ -137,9 +137,10 @@ def settle(recording: Recording) -> None:
 
 
 @transaction.atomic
-def recount_read_clips(language: Language) -> None:
-    """Decide every read clip again, after the quorum has changed."""
-    recordings = Recording.objects.filter(language=language, kind=Kind.SENTENCE)
+def recount_read_clips(language: Language, among: QuerySet[Recording] | None = None) -> None:
+    """Decide read clips again, after their votes or the quorum have changed."""
+    recordings = Recording.objects.all() if among is None else among
+    recordings = recordings.filter(language=language, kind=Kind.SENTENCE)
     # Clips of long recordings were accepted as a batch, and not by votes.
     recordings = recordings.exclude(source__rights_holder__gt="")
     segments = Segment.objects.filter(recording__in=recordings)
