@@ -1,4 +1,4 @@
-FROM python:3.11-slim-bookworm AS libraries
+FROM python:3.14-slim-trixie AS libraries
 WORKDIR /source
 COPY . .
 RUN python -m venv /opt/rimay && /opt/rimay/bin/pip install --no-cache-dir --constraint constraints.txt .
@@ -6,7 +6,7 @@ RUN python -m venv /opt/rimay && /opt/rimay/bin/pip install --no-cache-dir --con
 FROM libraries AS asr-libraries
 RUN /opt/rimay/bin/pip install --no-cache-dir --constraint constraints.txt '.[asr]'
 
-FROM python:3.11-slim-bookworm AS base
+FROM python:3.14-slim-trixie AS base
 RUN useradd --uid 1000 --create-home rimay && install -d -o rimay /data /models
 ENV PATH=/opt/rimay/bin:$PATH RIMAY_DATA=/data RIMAY_MODEL_CACHE=/models/rimay HF_HOME=/models/hub PYTHONUNBUFFERED=1
 WORKDIR /data

@@ -1,4 +1,5 @@
-PYTHON ?= python3
+# ONNX Runtime has no build for a later Python yet.
+PYTHON ?= python$(file < .python-version)
 BIN := .venv/bin
 # The tests start hundreds of processes, each of which would compile all that it imports.
 unexport PYTHONDONTWRITEBYTECODE
@@ -32,14 +33,14 @@ messages: .venv/installed-dev
 
 # Without npm, the accessibility tests skip.
 .venv/axe: | $(BIN)/pip
-	-npm install --silent --no-save --no-audit --no-fund --prefix $@ axe-core@4.14.1
+	-npm install --silent --no-save --no-audit --no-fund --prefix $@ axe-core@4.14.2
 
 # Without micromamba, the tests of production skip unless these are on PATH.
 .venv/servers: | $(BIN)/pip
 	-micromamba create --quiet --yes --prefix $(CURDIR)/$@ --channel conda-forge postgresql=18 redis-server=8 seaweedfs=4.18 docker-compose
 
 $(BIN)/pip:
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Rimay needs Python 3.11 or newer: try make PYTHON=python3.12")'
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 14) or sys.exit("Rimay needs Python 3.14: name it with make PYTHON=...")'
 	$(PYTHON) -m venv .venv
 
 .venv/installed: pyproject.toml constraints.txt | $(BIN)/pip

@@ -44,8 +44,8 @@ def budget(output: Path, minutes: float) -> float:
     return 60 * minutes
 
 
-def curves_in(output: Path, measure: str) -> Callable[[list["Point"]], None]:
-    def show(points: list["Point"]) -> None:
+def curves_in(output: Path, measure: str) -> Callable[[list[Point]], None]:
+    def show(points: list[Point]) -> None:
         fields = list(map(asdict, points))
         (output / curves.POINTS).write_text(json.dumps(fields))
         (output / "curves.svg").write_text(curves.svg(fields, measure), "utf-8")
@@ -56,7 +56,7 @@ def curves_in(output: Path, measure: str) -> Callable[[list["Point"]], None]:
 class TrainingCommand(SiteCommand):
     measure: str
 
-    def course(self, setting: "Setting", corpora: "Corpora", options: dict[str, Any]) -> "Course":
+    def course(self, setting: Setting, corpora: Corpora, options: dict[str, Any]) -> Course:
         raise NotImplementedError
 
     def add_models(self, parser: ArgumentParser) -> None:
@@ -90,7 +90,7 @@ class TrainingCommand(SiteCommand):
             )
             course = self.course(setting, folders, options)
 
-            def conclude(points: list["Point"], dev: list["Example"]) -> None:
+            def conclude(points: list[Point], dev: list[Example]) -> None:
                 course.record.write(output)
                 checked = [each for each in points if each.dev is not None]
                 facts = {

@@ -32,7 +32,7 @@ class Box:
     offers: Sequence[tuple[range, Sequence[Correction]]] = ()
 
     @classmethod
-    def of(cls, text: str, caret: int, lexicon: Lexicon | None) -> "Box":
+    def of(cls, text: str, caret: int, lexicon: Lexicon | None) -> Box:
         if lexicon is None:
             return cls(text, caret)
         words = list(zip(marks.words(text), lexicon.opinions(text), strict=True))

@@ -17,7 +17,7 @@ class Figures:
     facets: list[coverage.Facet]
 
     @classmethod
-    def of(cls, campaign: Campaign) -> "Figures":
+    def of(cls, campaign: Campaign) -> Figures:
         tally = standings.tally(campaign)
         return cls(tally, growth(campaign), coverage.facets(campaign, tally.voices))
 

@@ -99,11 +99,11 @@ class Campaign(models.Model):
         return {skill: pay for skill in self.goals if (pay := getattr(self, f"pay_{skill}"))}
 
     @property
-    def partners(self) -> models.QuerySet["Backer"]:
+    def partners(self) -> models.QuerySet[Backer]:
         return self.backers.filter(signs=False)
 
     @property
-    def signatories(self) -> models.QuerySet["Backer"]:
+    def signatories(self) -> models.QuerySet[Backer]:
         return self.backers.filter(signs=True)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import wraps
-from typing import Any, Concatenate, ParamSpec, TypeVar, cast
+from typing import Any, Concatenate, cast
 
 from django.contrib.auth.views import redirect_to_login
 from django.db.models import Q, QuerySet
@@ -15,9 +15,6 @@ from community import prepared
 from community.models import Account, Language, Membership, Role, Speaker
 from community.refusals import RefusedError
 from community.site import language_of
-
-P = ParamSpec("P")
-View = TypeVar("View", bound=Callable[..., Any])
 
 
 @prepared.column
@@ -33,7 +30,7 @@ class Actor:
     role: Role
 
     @classmethod
-    def of(cls, account: Account, language: Language) -> "Actor":
+    def of(cls, account: Account, language: Language) -> Actor:
         return cls(account, language, Role(*_role(account, language) or [Role.VOLUNTEER]))
 
     @property
@@ -82,13 +79,13 @@ def actor_of(request: HttpRequest) -> Actor:
     return cast(Actor, vars(request)["actor"])
 
 
-def public(view: View) -> View:
+def public[View: Callable[..., Any]](view: View) -> View:
     """State that anyone may open a view. A test fails on one that states nothing."""
     vars(view)["role"] = None
     return view
 
 
-def page_for(
+def page_for[**P](
     role: Role, largest_body: Callable[[Actor], int] = lambda actor: 0
 ) -> Callable[
     [Callable[Concatenate[HttpRequest, Actor, P], HttpResponseBase]],

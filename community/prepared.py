@@ -9,7 +9,7 @@ import dataclasses
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from itertools import count
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 from uuid import UUID
 
 from django.core.exceptions import EmptyResultSet
@@ -18,8 +18,6 @@ from django.db.models import Expression, IntegerField, Model, QuerySet
 from django.db.models.sql import UpdateQuery
 from django.http import Http404
 
-P = ParamSpec("P")
-M = TypeVar("M", bound=Model)
 Change = tuple[QuerySet[Any], dict[str, Any]]
 _LARGEST = 2**63 - 1
 
@@ -51,7 +49,7 @@ def _form(value: Any, values: list[Any]) -> Any:
 
 
 @lru_cache(maxsize=1024)
-def _compiled(build: Callable[..., Any], form: Any, **options: Any) -> "_Statement | None":
+def _compiled(build: Callable[..., Any], form: Any, **options: Any) -> _Statement | None:
     numbers = count()
 
     def stand_in(form: Any) -> Any:
@@ -105,26 +103,26 @@ def _prepared(
     return call
 
 
-def first_or_404(found: list[M]) -> M:
+def first_or_404[M: Model](found: list[M]) -> M:
     if not found:
         raise Http404
     return found[0]
 
 
-def rows(build: Callable[P, QuerySet[M]]) -> Callable[P, list[M]]:
+def rows[**P, M: Model](build: Callable[P, QuerySet[M]]) -> Callable[P, list[M]]:
     """For rows and their annotations, with no `select_related`."""
     call: Callable[P, list[M]] = _prepared(build, lambda of, cursor: [*of.rows(cursor)], list)
     return call
 
 
-def column(build: Callable[P, QuerySet[Any, Any]]) -> Callable[P, list[Any]]:
+def column[**P](build: Callable[P, QuerySet[Any, Any]]) -> Callable[P, list[Any]]:
     call: Callable[P, list[Any]] = _prepared(
         build, lambda of, cursor: [e for (e,) in of.values(cursor)], list
     )
     return call
 
 
-def update(build: Callable[P, Change]) -> Callable[P, int]:
+def update[**P](build: Callable[P, Change]) -> Callable[P, int]:
     """For a queryset with no joins and its new values. It returns how many rows matched."""
     call: Callable[P, int] = _prepared(build, lambda _of, cursor: cursor.rowcount, int)
     return call

@@ -262,7 +262,7 @@ WITHHELD = (Recording.State.REPORTED, Recording.State.REMOVED)
 
 
 class _Unretired(models.Manager["Segment"]):
-    def get_queryset(self) -> models.QuerySet["Segment"]:
+    def get_queryset(self) -> models.QuerySet[Segment]:
         return super().get_queryset().exclude(text_state=Segment.Text.RETIRED)
 
 

@@ -126,7 +126,7 @@ def _clip(fields: dict[str, Any]) -> Clip:
 class Manifest:
     file: Path
 
-    def write(self, clips: Iterable[Clip]) -> "Manifest":
+    def write(self, clips: Iterable[Clip]) -> Manifest:
         encode = json.JSONEncoder(default=vars, ensure_ascii=False).encode
         with gzip.GzipFile(self.file, "wb", compresslevel=1, mtime=0) as lines:
             lines.writelines(f"{encode(vars(clip))}\n".encode() for clip in clips)

@@ -36,7 +36,7 @@ class Release(models.Model):
         return Edition(self.language.code, self.language_name, self.version, self.day, self.quorum)
 
     @property
-    def public_files(self) -> list["ReleaseFile"]:
+    def public_files(self) -> list[ReleaseFile]:
         return [file for file in self.files.all() if file.content != ReleaseFile.Content.MANIFEST]
 
 

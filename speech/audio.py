@@ -6,7 +6,7 @@ from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
-from typing import IO
+from typing import IO, cast
 
 import av
 import numpy as np
@@ -63,9 +63,8 @@ def opened(source: Source) -> Iterator[tuple[InputContainer, AudioStream]]:
         source.seek(0)
     options = {"format_whitelist": ",".join(CONTAINERS), "max_pixels": str(_MOST_PIXELS)}
     options["protocol_whitelist"] = "file" if isinstance(source, Path) else "none"
-    file = str(source.absolute()) if isinstance(source, Path) else source
     try:
-        with av.open(file, "r", options=options, metadata_errors="ignore") as container:
+        with av.open(source, "r", options=options) as container:
             if not container.streams.audio:
                 raise _broken("the file has no sound track")
             yield container, container.streams.audio[0]
@@ -199,7 +198,7 @@ def mp3_excerpt(source: Source, start_ms: int, end_ms: int) -> bytes:
     with av.open(excerpt, "w", "mp3", options={"id3v2_version": "0"}) as container:
         stream = None
         for packet, _ in _packets(source, start_ms - _RUN_UP_MS // 2, end_ms):
-            stream = stream or container.add_stream_from_template(packet.stream)
+            stream = stream or container.add_stream_from_template(cast(AudioStream, packet.stream))
             packet.stream = stream
             container.mux(packet)
     return excerpt.getvalue()

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from math import log10, prod
 
 SPACE = "|"
-_START, _END, _UNKNOWN = "<s>", "</s>", "<unk>"
-# The most that KenLM is built for.
+START, END, _UNKNOWN = "<s>", "</s>", "<unk>"
 _ORDER = 6
 _DISCOUNT, _TINY = 0.85, 1e-6
 
@@ -18,7 +17,7 @@ def _counts(texts: Iterable[str]) -> list[Counter[Gram]]:
     """Below the top order, a gram counts once for each symbol that it has followed."""
     counts = [Counter[Gram]() for _ in range(_ORDER)]
     for text in texts:
-        symbols = (_START, *text.replace(" ", SPACE), _END)
+        symbols = (START, *text.replace(" ", SPACE), END)
         for end in range(2, len(symbols) + 1):
             gram = symbols[max(0, end - _ORDER) : end]
             counts[len(gram) - 1][gram] += 1
@@ -36,9 +35,9 @@ class Ngram:
     backoff: dict[Gram, float]
 
     @classmethod
-    def of(cls, texts: Iterable[str]) -> "Ngram":
+    def of(cls, texts: Iterable[str]) -> Ngram:
         """Estimate one with interpolated Kneser-Ney smoothing."""
-        counts, model = _counts(texts), cls({(_START,): 1e-99}, {})
+        counts, model = _counts(texts), cls({(START,): 1e-99}, {})
         for grams in counts:
             following = defaultdict(list)
             for gram, count in grams.items():
@@ -53,7 +52,7 @@ class Ngram:
         return model
 
     @classmethod
-    def read(cls, arpa: str) -> "Ngram":
+    def read(cls, arpa: str) -> Ngram:
         model = cls({}, {})
         for own, gram, *rest in (line.split("\t") for line in arpa.split("\n") if "\t" in line):
             model.probability[key := tuple(gram.split(" "))] = 10 ** float(own)
@@ -65,12 +64,20 @@ class Ngram:
             return self.probability.get(gram, 0)
         return self.backoff.get(gram[:-1], 1) * self._likelihood(gram[1:])
 
+    def step(self, context: Gram, symbol: str) -> tuple[float, Gram]:
+        """Return how likely a symbol is, and as much of the new context as can matter."""
+        gram = (*context, symbol if (symbol,) in self.probability else _UNKNOWN)
+        then = gram[1 - _ORDER :]
+        while then and then not in self.backoff:
+            then = then[1:]
+        return self._likelihood(gram), then
+
     def of_text(self, text: str) -> float:
-        symbols = (_START, *text.replace(" ", SPACE), _END)
+        symbols = (START, *text.replace(" ", SPACE), END)
         grams = (symbols[max(0, end - _ORDER) : end] for end in range(2, len(symbols) + 1))
         return prod(self._likelihood(gram) or _TINY for gram in grams)
 
-    def mixed(self, other: "Ngram") -> "Ngram":
+    def mixed(self, other: Ngram) -> Ngram:
         """Return the mean of two, so that a little new text counts as much as all the old."""
         grams = self.probability | other.probability
         model = Ngram({g: (self._likelihood(g) + other._likelihood(g)) / 2 for g in grams}, {})

@@ -86,7 +86,9 @@ def edits(reference: str, hypothesis: str) -> Edits:
     said, heard = reference.split(), hypothesis.split()
     if reference == hypothesis:
         return Edits(len(said), len(reference), 0, 0, 0)
-    of_words, of_characters = map(Levenshtein.distance, (said, reference), (heard, hypothesis))
+    of_words, of_characters = map(
+        Levenshtein.distance, (said, reference), (heard, hypothesis), strict=True
+    )
     return Edits(len(said), len(reference), of_words, of_characters, universal_edits(said, heard))
 
 

@@ -29,7 +29,7 @@ def spanish(name: str, cache: Path) -> Hear:
 
 
 @lru_cache(maxsize=1)
-def translator(name: str, cache: Path) -> "Translator":
+def translator(name: str, cache: Path) -> Translator:
     with sources.explained(name):
         from subtitles.engine.translator import Translator
     return Translator(name, cache)

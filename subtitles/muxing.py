@@ -68,7 +68,7 @@ def write(
                 now_ms = 1000 * packet.pts * packet.time_base - origin_ms
                 while waiting and waiting[0].start_ms <= now_ms:
                     output.mux(_packet(waiting.popleft(), track, codec, origin_ms))
-                packet.stream = copies[packet.stream.index]
+                packet.stream = copies[packet.stream_index]
                 output.mux(packet)
         output.mux([_packet(each, track, codec, origin_ms) for each in waiting])
 

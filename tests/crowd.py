@@ -43,7 +43,7 @@ class Person:
             )
             response = self.connection.getresponse()
             content = response.read()
-        except (OSError, http.client.HTTPException):
+        except OSError, http.client.HTTPException:
             self.connection.close()
             return 599, None
         is_json = response.getheader("Content-Type") == "application/json"

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from concurrent.futures.process import BrokenProcessPool
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from asr_worker.engine.sources import Source
 from asr_worker.engine.words import Numbers
@@ -16,7 +16,6 @@ from speech.audio import Samples
 if TYPE_CHECKING:
     from asr_worker.engine.original import Original
 
-Result = TypeVar("Result")
 _SMALL_PARTS = (
     "wav2vec2.feature_extractor",
     "wav2vec2.feature_projection",
@@ -27,7 +26,7 @@ _SMALL_PARTS = (
 
 
 @cache
-def _original(source: Source, scratch: str) -> "Original":
+def _original(source: Source, scratch: str) -> Original:
     from asr_worker.engine.original import Original
 
     # Left to itself, glibc keeps the memory of every layer that has been read and dropped.
@@ -64,7 +63,7 @@ class Helper:
         self.source, self.scratch = source, tempfile.TemporaryDirectory(dir=cache)
         self.process = processes.pool(1)
 
-    def _call(self, function: Callable[..., Result], *arguments: object) -> Result:
+    def _call[Result](self, function: Callable[..., Result], *arguments: object) -> Result:
         try:
             return self.process.submit(
                 function, self.source, self.scratch.name, *arguments

@@ -3,18 +3,17 @@
 The weights stay in transformers' modules. Every value is a matrix with a row for each moment.
 """
 
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 from speech.pauses import FRAME
 
-X = TypeVar("X")
 Module = Any
 
 # A frame hears 400 samples: its own, and this many of the next.
 OVERHANG = 400 - FRAME
 
 
-class Operations(Protocol[X]):
+class Operations[X](Protocol):
     def add(self, x: X, y: X) -> X: ...
 
     def gelu(self, x: X) -> X: ...
@@ -47,7 +46,7 @@ def describes(config: dict[str, Any]) -> bool:
     )
 
 
-def features(do: Operations[X], model: Module, x: X) -> X:
+def features[X](do: Operations[X], model: Module, x: X) -> X:
     """From samples to frames. Frame `n` hears the 400 samples from sample `320 n` on."""
     for index, layer in enumerate(model.wav2vec2.feature_extractor.conv_layers):
         x = do.convolve(x, layer.conv)
@@ -59,16 +58,16 @@ def features(do: Operations[X], model: Module, x: X) -> X:
     return x
 
 
-def _attention(do: Operations[X], block: Module, x: X) -> X:
+def _attention[X](do: Operations[X], block: Module, x: X) -> X:
     projected = do.linear(x, block.q_proj, block.k_proj, block.v_proj)
     return do.linear(do.attend(projected, block.num_heads), block.out_proj)
 
 
-def _feed_forward(do: Operations[X], block: Module, x: X) -> X:
+def _feed_forward[X](do: Operations[X], block: Module, x: X) -> X:
     return do.linear(do.gelu(do.linear(x, block.intermediate_dense)), block.output_dense)
 
 
-def _layers_with_norm_first(do: Operations[X], encoder: Module, x: X) -> X:
+def _layers_with_norm_first[X](do: Operations[X], encoder: Module, x: X) -> X:
     for layer in encoder.layers:
         x = do.add(x, _attention(do, layer.attention, do.norm(x, layer.layer_norm)))
         x = do.add(x, _feed_forward(do, layer.feed_forward, do.norm(x, layer.final_layer_norm)))
@@ -78,7 +77,7 @@ def _layers_with_norm_first(do: Operations[X], encoder: Module, x: X) -> X:
     return do.norm(x, encoder.layer_norm)
 
 
-def _layers_with_norm_last(do: Operations[X], encoder: Module, x: X) -> X:
+def _layers_with_norm_last[X](do: Operations[X], encoder: Module, x: X) -> X:
     x = do.norm(x, encoder.layer_norm)
     for layer in encoder.layers:
         x = do.norm(do.add(x, _attention(do, layer.attention, x)), layer.layer_norm)
@@ -86,7 +85,7 @@ def _layers_with_norm_last(do: Operations[X], encoder: Module, x: X) -> X:
     return x
 
 
-def logits(do: Operations[X], model: Module, x: X) -> X:
+def logits[X](do: Operations[X], model: Module, x: X) -> X:
     """From frames to each symbol's score."""
     projection, encoder = model.wav2vec2.feature_projection, model.wav2vec2.encoder
     x = do.linear(do.norm(x, projection.layer_norm), projection.projection)

@@ -5,13 +5,11 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from concurrent.futures.process import BrokenProcessPool
 from itertools import islice
-from typing import TypeVar
 
 from asr_worker.engine.stretches import Cutting, Stretch, stretches
 from speech import processes
 from speech.audio import Samples
 
-Key = TypeVar("Key")
 # It opens the audio. It must pickle, as a `partial` of a module's function does.
 Sound = Callable[[], Iterable[Samples]]
 
@@ -23,7 +21,7 @@ def _streamed(sound: Sound, cutting: Cutting) -> Iterator[Stretch]:
 
 
 class Reader:
-    def read(
+    def read[Key](
         self, sounds: Iterable[tuple[Key, Sound]], cutting: Cutting
     ) -> Iterator[tuple[Key, Iterator[Stretch]]]:
         """Yield each sound's stretches. What is wrong with a sound is raised as they are read."""
@@ -58,7 +56,7 @@ class PooledReader(Reader):
                 found = alone.submit(_whole_if_short, sound, cutting).result()
         yield from _streamed(sound, cutting) if found is None else found
 
-    def read(
+    def read[Key](
         self, sounds: Iterable[tuple[Key, Sound]], cutting: Cutting
     ) -> Iterator[tuple[Key, Iterator[Stretch]]]:
         begun: deque[tuple[Key, Iterator[Stretch]]] = deque()

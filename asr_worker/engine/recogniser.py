@@ -3,14 +3,12 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Protocol
 
 from asr_worker.engine.reading import Reader, Sound
 from asr_worker.engine.stretches import Cutting, Stretch
 from asr_worker.engine.words import Word
 from speech.pauses import FRAME_MS
-
-Key = TypeVar("Key")
 
 
 class Route(Protocol):
@@ -32,14 +30,14 @@ class Route(Protocol):
 
 
 @dataclass
-class _Item(Generic[Key]):
+class _Item[Key]:
     key: Key
     heard: list[Any] = field(default_factory=list)
     error: Exception | None = None
 
 
 @dataclass(frozen=True)
-class _Step(Generic[Key]):
+class _Step[Key]:
     """A stretch under way or, with nothing to wait for, the end of an item."""
 
     item: _Item[Key]
@@ -53,7 +51,7 @@ class Recogniser:
     reader: Reader
     version: str
 
-    def _steps(self, sounds: Iterable[tuple[Key, Sound]]) -> Iterator[_Step[Key]]:
+    def _steps[Key](self, sounds: Iterable[tuple[Key, Sound]]) -> Iterator[_Step[Key]]:
         for key, stretches in self.reader.read(sounds, self.route.cutting):
             item = _Item(key)
             try:
@@ -63,7 +61,7 @@ class Recogniser:
                 item.error = error
             yield _Step(item)
 
-    def _due(self, steps: Iterable[_Step[Key]]) -> Iterator[_Step[Key]]:
+    def _due[Key](self, steps: Iterable[_Step[Key]]) -> Iterator[_Step[Key]]:
         """Yield each step once enough work has begun behind it."""
         begun: deque[_Step[Key]] = deque()
         begun_ms = 0
@@ -75,7 +73,7 @@ class Recogniser:
                 yield begun.popleft()
         yield from begun
 
-    def transcribe(
+    def transcribe[Key](
         self, sounds: Iterable[tuple[Key, Sound]]
     ) -> Iterator[tuple[Key, list[Word] | Exception]]:
         """Yield, in order, each sound's words or what went wrong with it alone."""

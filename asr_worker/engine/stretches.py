@@ -32,7 +32,7 @@ class Stretch:
     samples: Samples
     places: Frames
 
-    def __getitem__(self, frames: slice) -> "Stretch":
+    def __getitem__(self, frames: slice) -> Stretch:
         return Stretch(self.samples.reshape(-1, FRAME)[frames].ravel(), self.places[frames])
 
     def __len__(self) -> int:

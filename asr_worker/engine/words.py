@@ -21,7 +21,7 @@ class Word:
     start_ms: int
     end_ms: int
     confidence: float
-    pieces: tuple["Word", ...] = field(default=(), compare=False, repr=False)
+    pieces: tuple[Word, ...] = field(default=(), compare=False, repr=False)
     """Its parts, if it has pauses inside: a model often writes no space between two sentences."""
 
 
@@ -57,7 +57,7 @@ class Symbols:
         best: NDArray[np.int64],
         places: Frames,
         writes: NDArray[np.bool_],
-    ) -> "Symbols":
+    ) -> Symbols:
         """Spread a model's frames over a stretch's places, and drop those of its context."""
         frames = np.arange(len(best))
         places = places[frames * len(places) // len(best)]

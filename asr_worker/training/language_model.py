@@ -7,7 +7,7 @@ from pathlib import Path
 
 from rapidfuzz.distance import Levenshtein
 
-from asr_worker.engine.decoding import Search, Weights, can_search
+from asr_worker.engine.search import Search, Weights
 from asr_worker.engine.sources import NGRAM
 from asr_worker.engine.words import Numbers, written
 from asr_worker.training.examples import Example
@@ -31,7 +31,9 @@ class Dev:
     def errors(self, search: Search | None = None, weights: Weights = _USUAL) -> list[int]:
         paths = (search.path(p, weights) if search else p.argmax(axis=1) for p in self.likelihoods)
         texts = (written(path, self.spellings) for path in paths)
-        return list(map(Levenshtein.distance, (each.text for each in self.examples), texts))
+        return list(
+            map(Levenshtein.distance, (each.text for each in self.examples), texts, strict=True)
+        )
 
     def rate(self, errors: Sequence[int]) -> intervals.Estimate:
         sizes = [len(each.text) for each in self.examples]
@@ -61,8 +63,6 @@ def _tuned(dev: Dev, search: Search) -> tuple[list[int], Weights]:
 
 def add(folder: Path, texts: Iterable[str], base: Path, dev: Dev) -> str:
     """Try one of these texts, mixed with any in the folder `base`. Say what came of it."""
-    if not can_search():
-        return "no n-gram, since flashlight-text is not installed"
     found = [Ngram.read(file.read_text("utf-8")) for file in base.glob(NGRAM)]
     # A sentence that was read twenty times is no likelier to be said.
     if unseen := sorted(set(texts) - {"", *(each.text for each in dev.examples)}):

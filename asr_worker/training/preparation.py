@@ -39,7 +39,7 @@ def _kept(
 def _measured(example: Example) -> Example:
     try:
         return replace(example, length_ms=length_ms(example))
-    except (InputError, OSError):
+    except InputError, OSError:
         return example
 
 

@@ -32,7 +32,7 @@ class Recipe:
     """The share of the layers, from the lowest, that stays as it is."""
     largest_gradient: float = 1.0
 
-    def for_passes(self, passes: float) -> "Recipe":
+    def for_passes(self, passes: float) -> Recipe:
         """Masks and dropout only slow a model down, until it hears its clips over and over."""
         if self.dropouts or passes < _PASSES_TO_OVERFIT:
             return self

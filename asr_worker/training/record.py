@@ -47,7 +47,7 @@ class Record:
     unknown: list[str]
 
     @classmethod
-    def of(cls, source: Source) -> "Record":
+    def of(cls, source: Source) -> Record:
         if not (file := source.folder / RECORD).exists():
             return cls({way: set() for way in WAYS}, [], [source.name])
         try:
@@ -60,14 +60,14 @@ class Record:
         except (ValueError, KeyError, TypeError) as error:
             raise InputError(f"{RECORD} of {source.name} cannot be read: {error}") from error
 
-    def adding(self, corpus: str, examples: Sequence[Example]) -> "Record":
+    def adding(self, corpus: str, examples: Sequence[Example]) -> Record:
         heard = {way: set(digests) for way, digests in self.heard.items()}
         for example in examples:
             for way, digest in marks(example).items():
                 heard[way].add(digest)
         return Record(heard, [*self.corpora, f"{corpus}: {len(examples)} clips"], self.unknown)
 
-    def __or__(self, other: "Record") -> "Record":
+    def __or__(self, other: Record) -> Record:
         heard = {way: self.heard[way] | other.heard[way] for way in WAYS}
         unknown = list(dict.fromkeys(self.unknown + other.unknown))
         return Record(heard, self.corpora + other.corpora, unknown)

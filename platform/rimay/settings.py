@@ -46,15 +46,13 @@ SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 SESSION_COOKIE_AGE = 90 * 24 * 3600
 # Cookies ignore ports, so a demo would otherwise sign its user out of a site on the same machine.
 SESSION_COOKIE_NAME = "demo_session" if RIMAY_DEMO else "sessionid"
-CONTENT_SECURITY_POLICY = {
-    "DIRECTIVES": {
-        "default-src": ["'self'"],
-        "media-src": ["'self'", "blob:"],
-        "object-src": ["'none'"],
-        "base-uri": ["'none'"],
-        "form-action": ["'self'"],
-        "frame-ancestors": ["'none'"],
-    }
+SECURE_CSP = {
+    "default-src": ["'self'"],
+    "media-src": ["'self'", "blob:"],
+    "object-src": ["'none'"],
+    "base-uri": ["'none'"],
+    "form-action": ["'self'"],
+    "frame-ancestors": ["'none'"],
 }
 
 INSTALLED_APPS = [
@@ -86,7 +84,7 @@ MIDDLEWARE = [
     "rimay.turns.TurnMiddleware",
     "rimay.middleware.OutageMiddleware",
     "rimay.middleware.CompressMiddleware",
-    "csp.middleware.CSPMiddleware",
+    "django.middleware.csp.ContentSecurityPolicyMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "community.wording.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -189,10 +187,15 @@ ACCOUNT_RATE_LIMITS = {
 }
 
 RIMAY_SENDS_EMAIL = bool(env.str("EMAIL_URL", ""))
-vars().update(env.email_url_config(env.str("EMAIL_URL", "") or "dummymail://"))
+_mail = env.email_url_config(env.str("EMAIL_URL", "") or "smtp://")
+_smtp = {"host": "HOST", "port": "PORT", "username": "HOST_USER", "password": "HOST_PASSWORD"}
+_smtp |= {"use_tls": "USE_TLS", "use_ssl": "USE_SSL"}
+_smtp = {option: _mail.get(f"EMAIL_{name}") for option, name in _smtp.items()}
+_no_mailer = {"BACKEND": "django.core.mail.backends.dummy.EmailBackend"}
+MAILERS = {"default": {"OPTIONS": _smtp | {"timeout": 20}} if RIMAY_SENDS_EMAIL else _no_mailer}
 DEFAULT_FROM_EMAIL = env.str("RIMAY_FROM_EMAIL", f"rimay@{_host}")
-SERVER_EMAIL, EMAIL_SUBJECT_PREFIX, EMAIL_TIMEOUT = DEFAULT_FROM_EMAIL, "Rimay: ", 20
-ADMINS = [("", each.strip()) for each in env.list("RIMAY_OPERATOR_EMAIL", default=[])]
+SERVER_EMAIL, EMAIL_SUBJECT_PREFIX = DEFAULT_FROM_EMAIL, "Rimay: "
+ADMINS = [each.strip() for each in env.list("RIMAY_OPERATOR_EMAIL", default=[])]
 
 LANGUAGE_CODE = "es"
 LANGUAGES = [("qxp", "Qhichwa"), ("es", "Español"), ("en", "English")]

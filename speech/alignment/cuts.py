@@ -105,7 +105,7 @@ class _Recording:
 
     def times(self, spans: Sequence[Span]) -> list[tuple[int, int]]:
         edges = [0, *chain.from_iterable(spans), len(self.middles)]
-        cuts = list(map(self._parted, edges[::2], edges[1::2]))
+        cuts = list(map(self._parted, edges[::2], edges[1::2], strict=True))
         return [(a[1], max(b[0], a[1] + FRAME_MS)) for a, b in pairwise(cuts)]
 
     def halves(self, line: Line, span: Span, longest_ms: int) -> Iterator[tuple[Line, Span]]:

@@ -25,7 +25,7 @@ class Heard(Protocol):
     @property
     def end_ms(self) -> int: ...
     @property
-    def pieces(self) -> Sequence["Heard"]: ...
+    def pieces(self) -> Sequence[Heard]: ...
 
 
 def spelt(text: str) -> str:
@@ -42,7 +42,7 @@ class Letters:
     """Which of the heard words each belongs to."""
 
     @classmethod
-    def of(cls, heard: Sequence[Heard]) -> "Letters":
+    def of(cls, heard: Sequence[Heard]) -> Letters:
         """The letters between two pauses share that time equally."""
         owners = np.array(
             [at for at, each in enumerate(heard) for _ in each.pieces or [each]], np.int64

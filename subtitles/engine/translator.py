@@ -30,7 +30,7 @@ class Direction:
     first_token: str = ""
 
     @classmethod
-    def of(cls, source: sources.Source, tokenizer: Any) -> "Direction":
+    def of(cls, source: sources.Source, tokenizer: Any) -> Direction:
         file = source.folder / sources.TRANSLATOR
         about = json.loads(file.read_bytes()) if file.exists() else {}
         language, known = source.language or about.get("language", ""), tokenizer.get_vocab()

@@ -1,11 +1,15 @@
+from collections import Counter
+from itertools import groupby, product
+
 import numpy as np
 import pytest
 
-from asr_worker.engine.decoding import Decoder, Weights
+from asr_worker.engine.decoding import Decoder
 from asr_worker.engine.loading import load_recogniser
 from asr_worker.engine.original import Original
 from asr_worker.engine.reading import Reader
 from asr_worker.engine.recogniser import Recogniser
+from asr_worker.engine.search import Search, Weights
 from asr_worker.engine.sources import locate
 from asr_worker.engine.words import read_frames, sentence
 from asr_worker.training import language_model
@@ -59,7 +63,7 @@ def test_it_never_learns_the_dev_sentences_and_keeps_that_of_the_base(tmp_path):
     assert {tuple("ñaña"), tuple("qaña")} <= mixed.probability.keys()
 
 
-def test_the_routes_use_it_and_it_is_part_of_the_models_version(tmp_path, capfd):
+def test_the_routes_use_it_and_it_is_part_of_the_models_version(tmp_path):
     folder, sound = models.wav2vec2(tmp_path / "model"), [sounds.voice(3)].copy
     plain = locate(str(folder), tmp_path).version
     (folder / "ngram.arpa").write_text("".join(Ngram.of("ka" * n for n in range(1, 40)).arpa()))
@@ -69,4 +73,20 @@ def test_the_routes_use_it_and_it_is_part_of_the_models_version(tmp_path, capfd)
     for recogniser in (original, exported, exported):
         assert sentence(recogniser.recognise(sound)).startswith("kakaka")
     assert exported.version != plain
-    assert "Loading the LM" not in capfd.readouterr().err
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_search_finds_the_text_that_trying_every_path_does(tmp_path, seed):
+    spellings, weights, ngram = ["", " ", "a", "k"], Weights(0.8, 0, 0), Ngram.of(["aka k", "ka"])
+    (file := tmp_path / "ngram.arpa").write_text("".join(ngram.arpa()))
+    frames = np.random.default_rng(seed).dirichlet([0.5] * 4, 5)
+
+    def text_of(path):
+        # A sound begins as if after a space.
+        return "".join(spellings[symbol] for symbol, _ in groupby([1, *path]))[1:]
+
+    heard = Counter()
+    for path in product(range(4), repeat=5):
+        heard[text_of(path), path[-1]] += frames[range(5), path].prod()
+    best, _ = max(heard, key=lambda e: np.log(heard[e]) + 0.8 * np.log10(ngram.of_text(e[0])))
+    assert text_of(Search(file, spellings).path(frames, weights)) == best

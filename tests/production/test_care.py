@@ -50,7 +50,7 @@ def test_only_a_file_that_is_known_to_be_loose_is_ever_swept():
 def test_health_names_the_failing_part_and_the_operator_hears_once_a_day(
     client, settings, mailoutbox
 ):
-    settings.ADMINS = [("", "operator@example.org")]
+    settings.ADMINS = ["operator@example.org"]
     answer = client.get("/health/")
     assert (answer.status_code, answer.json()["worker"], answer.json()["store"]) == (
         503,

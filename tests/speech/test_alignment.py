@@ -47,14 +47,14 @@ def test_neither_other_speech_nor_unread_lines_derail_what_follows(introduction,
     cuts = align([*map(Line, first + skipped + rest)], words, levels)
     assert {each.status for each in cuts[10 : 10 + unread]} <= {"missing"}
     found = cuts[:10] + cuts[10 + unread :]
-    assert all(map(is_right, found, times[:10] + times[-40:]))
+    assert all(map(is_right, found, times[:10] + times[-40:], strict=True))
     assert sum(each.status == "accepted" for each in found) > 42
 
 
 def test_a_text_that_repeats_is_found_each_time_in_its_turn():
     said = invented(30) * 12
     words, levels, times = heard(said)
-    assert all(map(is_right, align([*map(Line, said)], words, levels), times))
+    assert all(map(is_right, align([*map(Line, said)], words, levels), times, strict=True))
 
 
 def test_a_number_or_a_word_more_or_less_is_found_but_left_to_a_listener():
@@ -66,7 +66,7 @@ def test_a_number_or_a_word_more_or_less_is_found_but_left_to_a_listener():
     *sound, times = heard(said, 0.03)
     cuts = align([*map(Line, written)], *sound)
     assert [at for at, each in enumerate(cuts) if each.status != "accepted"] == [2, 5, 7]
-    assert all(map(is_right, cuts, times))
+    assert all(map(is_right, cuts, times, strict=True))
 
 
 def test_a_paragraph_is_divided_at_pauses_and_loses_no_word():

@@ -59,6 +59,12 @@ def test_what_is_not_audio_is_refused(content):
     assert refusal(content) == "broken"
 
 
+def test_a_tag_in_an_old_encoding_is_no_fault():
+    content = sounds.encoded(sounds.voice(2), "wav", title="Ni_o").replace(b"Ni_o", b"Ni\xf1o")
+    assert b"Ni\xf1o" in content and not audio.is_plain_mp3(io.BytesIO(content))
+    assert measure(content).duration_ms == 2000
+
+
 def test_decoding_and_encoding_leave_no_threads_behind():
     content = sounds.encoded(sounds.voice(0.5))
     gc.disable()

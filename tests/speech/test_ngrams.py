@@ -1,26 +1,28 @@
 import pytest
-from flashlight.lib.text.decoder.kenlm import KenLM
-from flashlight.lib.text.dictionary import Dictionary
 from hypothesis import given
 from hypothesis import strategies as st
 
-from speech.ngrams import Ngram
+from speech.ngrams import END, START, Ngram
+
+TEXTS = st.lists(st.text("akñ' ", min_size=1, max_size=12), min_size=1, max_size=5)
 
 
-@given(
-    texts=st.lists(st.text("akñ' ", min_size=1, max_size=12), min_size=1, max_size=5),
-    before=st.text("akñ|z", max_size=7),
-)
-def test_kenlm_reads_it_and_finds_probabilities_that_sum_to_one(tmp_path_factory, texts, before):
-    file = tmp_path_factory.mktemp("ngram") / "ngram.arpa"
-    ngram = Ngram.read("".join(Ngram.of(texts[:3]).arpa()))
+@given(texts=TEXTS, before=st.text("akñ|z", max_size=7))
+def test_after_any_text_the_probabilities_sum_to_one(texts, before):
+    ngram = Ngram.of(texts[:3])
     ngram = ngram.mixed(Ngram.of(texts[3:])) if texts[3:] else ngram
-    file.write_text("".join(ngram.arpa()), "utf-8")
-    known = {*"".join(texts).replace(" ", "|"), "z"}
-    symbols = Dictionary(sorted({*known, *before}))
-    model = KenLM(str(file), symbols)
-    state = model.start(False)
+    ngram, context = Ngram.read("".join(ngram.arpa())), (START,)
     for symbol in before:
-        state, _ = model.score(state, symbols.get_index(symbol))
-    scores = [model.score(state, symbols.get_index(each))[1] for each in known]
-    assert sum(10**each for each in [*scores, model.finish(state)[1]]) == pytest.approx(1, abs=1e-3)
+        _, context = ngram.step(context, symbol)
+    symbols = {*"".join(texts).replace(" ", "|"), "z", END}
+    assert sum(ngram.step(context, each)[0] for each in symbols) == pytest.approx(1, abs=1e-3)
+
+
+@given(texts=TEXTS)
+def test_steps_lose_nothing_by_their_shortened_context(texts):
+    ngram, text = Ngram.of(texts), "".join(reversed(texts))
+    context, so_far = (START,), 1
+    for symbol in [*text.replace(" ", "|"), END]:
+        likelihood, context = ngram.step(context, symbol)
+        so_far *= likelihood
+    assert so_far == pytest.approx(ngram.of_text(text), rel=1e-9, abs=0)

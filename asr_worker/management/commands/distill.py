@@ -16,7 +16,7 @@ class Command(TrainingCommand):
         parser.add_argument("--teacher", required=True, help="the model to imitate")
         parser.add_argument("--base", help="the student, if not a pruned copy of the teacher")
 
-    def course(self, setting: "Setting", corpora: "Corpora", options: dict[str, Any]) -> "Course":
+    def course(self, setting: Setting, corpora: Corpora, options: dict[str, Any]) -> Course:
         from asr_worker.training import courses
 
         if options["base"]:

@@ -11,7 +11,7 @@ class Command(TrainingCommand):
     help = "Continue the pre-training of wav2vec2 or XLS-R, on the audio of train speakers."
     measure = "Loss"
 
-    def course(self, setting: "Setting", corpora: "Corpora", options: dict[str, Any]) -> "Course":
+    def course(self, setting: Setting, corpora: Corpora, options: dict[str, Any]) -> Course:
         from asr_worker.training import courses
 
         return courses.pretraining(setting, options["base"], corpora)

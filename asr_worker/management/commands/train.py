@@ -30,7 +30,7 @@ class Command(TrainingCommand):
             help="earlier training data, to pool with the new",
         )
 
-    def course(self, setting: "Setting", corpora: "Corpora", options: dict[str, Any]) -> "Course":
+    def course(self, setting: Setting, corpora: Corpora, options: dict[str, Any]) -> Course:
         from asr_worker.training import courses
 
         if options["method"] == recipes.POOLED and not options["old"]:

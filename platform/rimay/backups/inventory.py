@@ -5,15 +5,13 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain
-from typing import Any, TypeVar
+from typing import Any
 
 from django.apps import apps
 from django.core.files.storage import default_storage
 
 from recordings import tombstones
 
-T = TypeVar("T")
-R = TypeVar("R")
 _AT_ONCE = 8
 _NAMED_IN = [
     ("recordings.Recording", "original", "sha256"),
@@ -41,7 +39,7 @@ def stored(folder: str = "") -> Iterator[str]:
     yield from storage.names(folder)
 
 
-def ahead(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+def ahead[T, R](function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
     """As `map`, with a few under way at once: a store's files are many, and far away."""
     begun: deque[Future[R]] = deque()
     with ThreadPoolExecutor(_AT_ONCE) as pool:
