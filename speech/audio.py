@@ -87,14 +87,15 @@ def usual_ending(source: Source) -> str:
 def is_plain_mp3(source: Source) -> bool:
     """Tell whether a file is a mono MP3 at our rate with no tags, as Common Voice's are."""
     with opened(source) as (container, stream):
-        shape = (_container_name(container), len(container.streams), stream.rate, stream.channels)
+        sound = stream.cctx
+        shape = (_container_name(container), len(container.streams), sound.rate, sound.channels)
         return shape == ("mp3", 1, MP3_RATE, 1) and container.metadata.keys() <= {"encoder"}
 
 
 def length_within(source: Source, ms: int) -> int | None:
     """Return the length, unless it is past `ms`. Its packets tell far faster than decoding."""
     with opened(source) as (container, stream):
-        density = max((stream.rate or 0) * stream.channels / _SAMPLES_A_SECOND, 1)
+        density = max((stream.cctx.rate or 0) * stream.cctx.channels / _SAMPLES_A_SECOND, 1)
         tick, so_far = 1000 * float(stream.time_base or 1), 0.0
         for packet in container.demux(stream):
             if (so_far := so_far + (packet.duration or 0) * tick) > ms / density:
@@ -143,7 +144,7 @@ def decode_into_mp3(source: Source, target: IO[bytes], silent: Spans = ()) -> Ge
     """
     with av.open(target, "w", "mp3", options={"id3v2_version": "0"}) as container:
         stream = container.add_stream("libmp3lame", MP3_RATE, layout="mono")
-        stream.bit_rate = MP3_BITS_PER_SECOND
+        stream.cctx.bit_rate = MP3_BITS_PER_SECOND
         for block in _silenced(source, MP3_RATE, silent):
             frame = AudioFrame.from_ndarray(block[None], format="fltp", layout="mono")
             frame.rate = MP3_RATE

@@ -193,6 +193,8 @@ _smtp |= {"use_tls": "USE_TLS", "use_ssl": "USE_SSL"}
 _smtp = {option: _mail.get(f"EMAIL_{name}") for option, name in _smtp.items()}
 _no_mailer = {"BACKEND": "django.core.mail.backends.dummy.EmailBackend"}
 MAILERS = {"default": {"OPTIONS": _smtp | {"timeout": 20}} if RIMAY_SENDS_EMAIL else _no_mailer}
+# A site needs no e-mail: coordinators give out new passwords.
+SILENCED_SYSTEM_CHECKS = [] if RIMAY_SENDS_EMAIL else ["mail.E001"]
 DEFAULT_FROM_EMAIL = env.str("RIMAY_FROM_EMAIL", f"rimay@{_host}")
 SERVER_EMAIL, EMAIL_SUBJECT_PREFIX = DEFAULT_FROM_EMAIL, "Rimay: "
 ADMINS = [each.strip() for each in env.list("RIMAY_OPERATOR_EMAIL", default=[])]

@@ -2,7 +2,11 @@ import re
 import subprocess
 import sys
 
+from aiosmtpd.controller import Controller
+from aiosmtpd.handlers import Mailbox
+
 from tests.data import ROOT
+from tests.live import free_ports
 from tests.stack import compose, program, services
 
 
@@ -39,4 +43,20 @@ def test_the_deployment_check_is_clean_without_any_library_of_the_models(site):
     hide = f"import sys; sys.modules |= dict.fromkeys({lacking.split()}); import rimay.cli as c;"
     load = "c.main(); from rimay.celery import app; app.loader.import_default_modules()"
     site.command = [sys.executable, "-c", hide + load]
-    assert "no issues (0 silenced)" in site.run("check", "--deploy", "--fail-level=WARNING").stdout
+    check = "check", "--deploy", "--fail-level=WARNING"
+    assert "no issues (1 silenced)" in site.run(*check).stdout
+    site.env["EMAIL_URL"] = "smtp+tls://user:password@127.0.0.1:587"
+    assert "no issues (0 silenced)" in site.run(*check).stdout
+
+
+def test_mail_goes_to_the_server_that_is_named(site, tmp_path):
+    server = Controller(Mailbox(tmp_path / "mail"), "127.0.0.1", *free_ports(1))
+    site.env["EMAIL_URL"] = f"smtp://127.0.0.1:{server.port}"
+    site.env["RIMAY_OPERATOR_EMAIL"] = "operator@example.org"
+    server.start()
+    try:
+        site.run("sendtestemail", "--admins")
+    finally:
+        server.stop()
+    (letter,) = (tmp_path / "mail/new").iterdir()
+    assert "To: operator@example.org" in letter.read_text()

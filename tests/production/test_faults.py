@@ -133,7 +133,10 @@ def test_all_that_was_acknowledged_is_there_once_and_every_job_finishes(mode, di
                 votes.add((clip["id"], person.account))
 
     def publish():
-        assert people[-1].until_answered("POST", "/manage/release/")[0] == 302
+        # The web process ends if it starts while the store is away, and must be started again.
+        eventually(
+            lambda: mode.mend() or people[-1].once("POST", "/manage/release/")[0] == 302, 180
+        )
 
     def count(rows):
         mode.mend()

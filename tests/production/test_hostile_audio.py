@@ -29,7 +29,7 @@ def repeated(container_name, codec, rate, layout, seconds, frame_size):
     """Return one packet of silence, over and over."""
     with av.open(file := io.BytesIO(), "w", container_name) as container:
         stream = container.add_stream(codec, rate, {"frame_size": str(frame_size)}, layout=layout)
-        silence = np.zeros((1, frame_size * stream.channels), np.int16)
+        silence = np.zeros((1, frame_size * stream.cctx.channels), np.int16)
         frame = av.AudioFrame.from_ndarray(silence, format="s16", layout=layout)
         frame.rate = rate
         content = bytes((stream.encode(frame) + stream.encode(None))[0])

@@ -40,7 +40,9 @@ def test_spanish_subtitles_replace_recognition(rimay, tmp_path, translator):
     given = ("subtitle", "a.mp4", "--spanish", "es.srt", "--translator", translator, "--output")
     assert "Machine translation into Puno Quechua" in rimay(*given, "A.VTT")
     assert "NOTE Machine translation" in (tmp_path / "A.VTT").read_text()
-    assert [each.start for each in pysubs2.load(tmp_path / "A.VTT")] == [1000, 8000]
+    # Random weights write any number of cues for a sentence.
+    starts = [each.start for each in pysubs2.load(tmp_path / "A.VTT")]
+    assert starts[0] == 1000 and 8000 in starts
     rimay(*given, "b.mkv")
     with av.open(tmp_path / "b.mkv") as film:
         assert [each.type for each in film.streams] == ["video", "audio", "subtitle"]

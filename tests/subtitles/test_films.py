@@ -47,14 +47,15 @@ def test_a_stopped_job_goes_on_where_it_was(client_of, owner, settings, translat
         job.make(pk)
     begun = client.get(f"/api/films/{pk}/subtitles/").data
     assert (begun["state"], begun["ready_ms"]) == ("making", 8000)
-    assert [each["said"] for each in begun["subtitles"]] == ["Niño pan ojo agua."]
+    assert {each["said"] for each in begun["subtitles"]} == {"Niño pan ojo agua."}
     late = {"start_ms": 7500, "end_ms": 8500, "text": "a"}
     assert client.post(f"/api/films/{pk}/subtitles/", late).data["code"] == "too_late"
     for _ in range(2):
         job.make(pk)
     rest = client.get(f"/api/films/{pk}/subtitles/?from_ms=8000").data
     assert (rest["state"], rest["origin"]) == ("done", "Machine translation into Puno Quechua")
-    assert [each["said"] for each in rest["subtitles"]] == ["Casa pan."]
+    assert {each["said"] for each in rest["subtitles"]} == {"Casa pan."}
+    assert Film.objects.get().sentences.count() == 2
     assert not Recording.objects.exists()
 
 
