@@ -180,8 +180,15 @@ def test_someone_who_does_not_read_listens_and_repeats(phones, site):
         == "audio/mpeg"
     )
 
+    def has_a_clip():
+        """It is offered once the worker has made its MP3."""
+        chief.reload()
+        chief.locator("#task:is([data-state=ready], [data-state=empty])").wait_for()
+        return chief.locator("#task[data-state=ready]").count()
+
     for who in ("Validator 1", "Validator 2"):
         press(chief, who)
+        eventually(has_a_clip)
         steps.hear_out(chief)
         chief.get_by_label("By ear").check()
         in_state(chief, "empty")
