@@ -5,6 +5,7 @@ import ctypes
 import gc
 import multiprocessing
 import os
+import sys
 import threading
 from concurrent.futures import ProcessPoolExecutor
 
@@ -14,13 +15,19 @@ M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_MMAP_MAX = -1, -3, -4
 
 def cores() -> int:
     """Return how many processors this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return os.process_cpu_count() or 1
+
+
+def _skip_last_collection() -> None:
+    # Triton, which training loads, would report each object that is left as a leak.
+    if "triton" not in sys.modules:
+        gc.freeze()
 
 
 def collect_seldom() -> None:
     """Looking for cycles among what torch and Django load takes a third of their import."""
     gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
+    atexit.register(_skip_last_collection)
 
 
 def tune_malloc(setting: int, value: int) -> None:

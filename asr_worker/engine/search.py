@@ -1,12 +1,10 @@
 """A CTC beam search that weighs what a model hears against an n-gram of letters."""
 
-import heapq
 import json
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import lru_cache
 from math import exp, log1p, log10
-from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
@@ -16,9 +14,9 @@ from asr_worker.engine.sources import NGRAM_WEIGHTS
 from asr_worker.engine.words import Numbers
 from speech.ngrams import END, SPACE, START, Gram, Ngram
 
-_BEAM, _SYMBOLS_TRIED = 24, 8
+_BEAM, _SYMBOLS_TRIED = 12, 8
 # How far, in log probability, a symbol may be behind its frame's best, and a path behind the best.
-_SYMBOL_LEEWAY, _LEEWAY = 7, 9
+_SYMBOL_LEEWAY, _LEEWAY = 5, 7
 
 # A frame's symbol, and the trail before it.
 type Trail = tuple[int, Trail] | None
@@ -41,9 +39,17 @@ class Weights:
 
 
 def _pruned(beam: Beam) -> Beam:
-    least = max(map(itemgetter(0), beam.values())) - _LEEWAY
-    kept = [each for each in beam.items() if each[1][0] > least]
-    return dict(heapq.nlargest(_BEAM, kept, key=lambda each: each[1][0]))
+    """Texts that end alike have the same future, so only the likeliest of them stays."""
+    ranked = sorted(beam.items(), key=lambda each: -each[1][0])
+    kept: Beam = {}
+    endings, least = set(), ranked[0][1][0] - _LEEWAY
+    for key, candidate in ranked:
+        if candidate[0] < least or len(kept) == _BEAM:
+            break
+        if (ending := (candidate[2], key[1])) not in endings:
+            endings.add(ending)
+            kept[key] = candidate
+    return kept
 
 
 class Search:
