@@ -20,6 +20,7 @@ from benchmarks.alignment import rimay
 from community.access import Actor
 from community.models import Account, Membership, Role
 from community.site import prepare_site, site_language
+from jobs.models import Pulse
 from recordings.models import Prompt, Recording, Segment
 from tests import factories, sounds
 from tests.data import radio
@@ -63,6 +64,7 @@ def main(recordings: int) -> None:
         return client.put(f"/api/recordings/{uuid4()}/", form)
 
     for route, *_ in routes():
+        Pulse.note("sweep")  # As a worker would, for the page of health.
         if not route.startswith(("admin/", "accounts/")):
             opened = partial(client.get, filled(route, things))
             report(f"/{route}", opened, only_if_it_opens=True)
