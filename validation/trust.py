@@ -41,7 +41,10 @@ class Standing:
 def standings(language: Language) -> list[Standing]:
     """The doubtful first, and then the busiest."""
     lead = F("segment__up_votes") - F("segment__down_votes")
-    own = Vote.objects.filter(segment__recording__language=language).alias(lead=lead)
+    # Leaving out the other languages' clips is far faster than a join to every recording.
+    others = Language.objects.exclude(pk=language.pk)
+    foreign = Segment.with_retired.filter(recording__language__in=others)
+    own = Vote.objects.exclude(segment__in=foreign.values("pk")).alias(lead=lead)
     counted, yes, no = _READ & Q(is_counted=True), Q(yes=True), Q(yes=False)
     agreed = counted & (yes & Q(lead__gt=1) | no & Q(lead__lt=-1))
     opposed = counted & (yes & Q(lead__lt=1) | no & Q(lead__gt=-1))
