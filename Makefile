@@ -1,6 +1,7 @@
 # ONNX Runtime has no build for a later Python yet.
 PYTHON ?= python$(file < .python-version)
 BIN := .venv/bin
+INSTALL ?= $(BIN)/pip install
 # The tests start hundreds of processes, each of which would compile all that it imports.
 unexport PYTHONDONTWRITEBYTECODE
 
@@ -18,7 +19,7 @@ test: .venv/installed-dev .venv/axe .venv/servers
 	$(BIN)/pytest --numprocesses 3 --dist worksteal $(ARGS)
 
 test-postgres: .venv/installed-dev .venv/servers
-	$(BIN)/python -m tests.stack $(BIN)/pytest --numprocesses 2 --dist worksteal -m 'database and not models' -k 'not simulated_campaign' $(ARGS)
+	$(BIN)/python -m tests.stack $(BIN)/pytest -m 'database and not models' -k 'not simulated_campaign' $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -44,9 +45,9 @@ $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
 .venv/installed: pyproject.toml constraints.txt | $(BIN)/pip
-	$(BIN)/pip install --constraint constraints.txt --editable '.[asr]'
+	$(INSTALL) --constraint constraints.txt --editable '.[asr]'
 	@touch $@
 
 .venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
-	$(BIN)/pip install --no-compile --constraint constraints.txt --editable '.[asr,dev]'
+	$(INSTALL) --no-compile --constraint constraints.txt --editable '.[asr,dev]'
 	@touch $@ .venv/installed
