@@ -6,6 +6,7 @@ from releases.models import Release
 from speech.errors import InputError
 from tests import campaign
 from tests import factories as make
+from tests.data import size
 from tests.releases.archives import built, members, rows
 
 pytestmark = pytest.mark.django_db
@@ -13,15 +14,15 @@ SPLITS = ("train", "dev", "test")
 
 
 def test_a_simulated_campaign_can_use_nine_clips_in_ten_and_never_moves_one():
-    assigned = {}
-    for release in campaign.run(seed=0, release=built, release_every=25):
+    assigned, scale = {}, size((90, 12_000), (150, campaign.REAL_CLIPS))
+    for release in campaign.run(0, built, 25, *scale):
         files = members(release, "sentence")
         tables = {split: rows(files[f"{split}.tsv"]) for split in SPLITS}
         now = {row["path"]: split for split, table in tables.items() for row in table}
         assert assigned.items() <= now.items()
         assigned = now
     clips = Recording.objects.count()
-    assert len(rows(files["validated.tsv"])) == clips > 25_000
+    assert len(rows(files["validated.tsv"])) == clips > 0.98 * scale[1]
     assert len(assigned) >= 0.9 * clips
     for split in ("dev", "test"):
         assert len(tables[split]) >= 0.04 * clips
