@@ -13,6 +13,7 @@ from typing import Any
 
 from tqdm import tqdm
 
+from speech import corpus
 from speech.errors import InputError
 
 ENDINGS = (".tar.gz", ".tgz", ".tar")
@@ -59,25 +60,39 @@ def _unpack(tar: tarfile.TarFile, folder: Path, most: int) -> None:
                 shutil.copyfileobj(content, file)
 
 
+def _read(archive: Path, folder: Path) -> None:
+    most = _ALWAYS_ALLOWED + _MOST_GROWTH * archive.stat().st_size
+    opener = open if archive.suffix.lower() == ".tar" else gzip.open
+    try:
+        with opener(archive, "rb") as file:
+            stream = io.BufferedReader(_Capped(file, most), 1024**2)
+            with tarfile.open(fileobj=stream, mode="r|") as tar:
+                _unpack(tar, folder, most)
+            while stream.read(1024**2):  # The checksum is at the end.
+                pass
+    except _HostileError as refusal:
+        raise InputError(f"{archive} is refused: {refusal}") from refusal
+    except (tarfile.TarError, EOFError, gzip.BadGzipFile, zlib.error) as error:
+        raise InputError(f"{archive} is damaged or cut short: {error}") from error
+
+
+def meant_by(source: Path) -> list[Path]:
+    """Return an archive itself, or those of a downloaded release or other folder with no audio."""
+    candidates = sorted(source.iterdir()) if source.is_dir() else [source]
+    found = [each for each in candidates if each.name.lower().endswith(ENDINGS) and each.is_file()]
+    if found and source.is_dir() and not (source / "SHA256SUMS").exists():
+        return [] if any(corpus.clips_in(source)) else found
+    return found
+
+
 @contextmanager
 def unpacked(source: Path, scratch: Path | None = None) -> Iterator[Path]:
-    """Yield a temporary folder with an archive's files. Any other source is yielded as it is."""
-    size = source.stat().st_size
-    if not (source.is_file() and source.name.lower().endswith(ENDINGS)):
+    """Yield a temporary folder with its archives' files. Any other source is yielded as it is."""
+    source.stat()
+    if not (found := meant_by(source)):
         yield source
         return
-    most = _ALWAYS_ALLOWED + _MOST_GROWTH * size
-    opener = open if source.suffix.lower() == ".tar" else gzip.open
     with tempfile.TemporaryDirectory(dir=scratch) as folder:
-        try:
-            with opener(source, "rb") as file:
-                stream = io.BufferedReader(_Capped(file, most), 1024**2)
-                with tarfile.open(fileobj=stream, mode="r|") as tar:
-                    _unpack(tar, Path(folder), most)
-                while stream.read(1024**2):  # The checksum is at the end.
-                    pass
-        except _HostileError as refusal:
-            raise InputError(f"{source} is refused: {refusal}") from refusal
-        except (tarfile.TarError, EOFError, gzip.BadGzipFile, zlib.error) as error:
-            raise InputError(f"{source} is damaged or cut short: {error}") from error
+        for archive in found:
+            _read(archive, Path(folder, archive.name if len(found) > 1 else ""))
         yield Path(folder)

@@ -1,6 +1,6 @@
 """Which clips of a corpus a model may learn from, and how long ones are cut."""
 
-import tarfile
+import shutil
 from functools import partial
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from asr_worker.training import preparation
 from asr_worker.training.examples import Example, for_testing, for_training, of_train_speakers
 from asr_worker.training.recipes import recipe_for
 from community.site import site_language
+from speech import archives
 from speech.convention import Convention
 from tests import factories as make
 from tests import sounds, tones
@@ -67,9 +68,11 @@ def test_a_release_gives_segments_in_its_own_spelling_and_silver_on_request(tmp_
     make.silver(first, "pantay")
     make.gold(first, "Huq alqu")
     make.silver(second, "iskay")
-    for stored in built().files.filter(name__endswith=".tar.gz"):
-        with stored.file.open() as file, tarfile.open(fileobj=file) as tar:
-            tar.extractall(tmp_path / "release", filter="data")
+    (downloaded := tmp_path / "downloaded").mkdir()
+    for stored in built().files.all():
+        (downloaded / stored.name).write_bytes(stored.file.read())
+    with archives.unpacked(downloaded) as folder:
+        shutil.copytree(folder, tmp_path / "release")
     found = {each.text: each for each in for_training(tmp_path / "release", PLAIN, True)}
     assert found.keys() == {"huk wasi", "huk alqu", "iskay"}
     assert len(found["huk alqu"].samples()) == 16 * first.duration_ms
@@ -78,6 +81,13 @@ def test_a_release_gives_segments_in_its_own_spelling_and_silver_on_request(tmp_
     repeated = preparation.weighted(gold, recipe_for("validated", {}))
     assert sorted(each.text for each in repeated) == ["huk alqu"] * 3 + ["huk wasi"]
     assert len(of_train_speakers(tmp_path / "release", False)) == 2
+
+
+def test_a_stray_archive_does_not_hide_a_folders_own_clips(tmp_path):
+    folder = tones.corpus(tmp_path / "tones", 2)
+    (folder / "backup.tar").write_bytes(b"")
+    with archives.unpacked(folder) as files:
+        assert len(for_training(files, PLAIN, False)) == 2
 
 
 def test_a_dev_set_that_is_made_has_its_own_speakers():

@@ -14,12 +14,6 @@ from speech import archives
 from speech.errors import InputError
 
 
-def _corpora(path: Path) -> list[Path]:
-    """A folder of archives, such as a downloaded release, stands for those archives."""
-    inside = sorted(path.iterdir()) if path.is_dir() else []
-    return [each for each in inside if each.name.lower().endswith(archives.ENDINGS)] or [path]
-
-
 def _report(problem: Problem) -> None:
     tqdm.write(f"{problem.where}: {problem.reason}", sys.stderr)
 
@@ -40,7 +34,7 @@ class Command(SiteCommand):
         counts: Counter[str] = Counter()
         kind = Kind(options["kind"]) if options["kind"] else None
         with tqdm(unit=" clips", disable=None) as bar:
-            for path in (each for given in paths for each in _corpora(given)):
+            for path in (each for given in paths for each in archives.meant_by(given) or [given]):
                 counts += import_corpus(
                     self.language, path, redistributable, kind, _report, bar.update
                 )

@@ -49,8 +49,6 @@ class Command(SiteCommand):
             deleted = delete_recordings(
                 Recording.objects.filter(pk__in=[e.pk for e in found_recordings])
             )
-            self.stdout.write(f"Deleted {deleted} recordings.")
+            self.stdout.write(f"Recordings deleted: {deleted}")
         else:
-            self.stdout.write(
-                f"Add --yes to delete these {len(found_recordings)} recordings for good."
-            )
+            self.stdout.write(f"Recordings that --yes deletes for good: {len(found_recordings)}")
