@@ -22,7 +22,7 @@ def test_a_simulated_campaign_can_use_nine_clips_in_ten_and_never_moves_one():
         assert assigned.items() <= now.items()
         assigned = now
     clips = Recording.objects.count()
-    assert len(rows(files["validated.tsv"])) == clips > 0.98 * scale[1]
+    assert len(rows(files["validated.tsv"])) == clips > size(11_760, 25_000)
     assert len(assigned) >= 0.9 * clips
     for split in ("dev", "test"):
         assert len(tables[split]) >= 0.04 * clips
