@@ -8,9 +8,9 @@ from typing import Any
 from django.db.models import Count, F, Max, Q, QuerySet, Sum
 
 from campaigns.models import TIMED_SKILLS, Campaign, Skill
-from community.models import Language
 from recordings.models import Kind, Recording, Segment
 from validation.models import Transcript, Vote
+from validation.queues import about_clips_of
 
 State, Verdict = Recording.State, Segment.Verdict
 _UNDECIDED = (State.OPEN, State.REPORTED)
@@ -62,8 +62,7 @@ def _on_segments(**conditions: Any) -> Q:
 
 
 def _belonging(campaign: Campaign) -> Q:
-    others = Language.objects.exclude(pk=campaign.language_id)
-    return _within(campaign) & ~_on_segments(recording__language__in=others)
+    return _within(campaign) & about_clips_of(campaign.language_id)
 
 
 def _removed(campaign: Campaign) -> Q:

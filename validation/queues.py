@@ -14,6 +14,12 @@ def in_use(language: Language, *conditions: Q) -> QuerySet[Segment]:
     return Segment.objects.filter(Exists(recording.filter(state__in=IN_USE).exclude(mp3="")))
 
 
+def about_clips_of(language_id: int) -> Q:
+    """Match votes or texts by leaving out other languages', which is far faster than a join."""
+    others = Language.objects.exclude(pk=language_id)
+    return ~Q(segment__in=Segment.with_retired.filter(recording__language__in=others).values("pk"))
+
+
 def new_to(account: Account) -> Q:
     """Match the segments that an account has neither voted on nor had as a check item."""
     votes = Vote.objects.filter(segment=OuterRef("pk"), voter=account)

@@ -12,7 +12,7 @@ from community.models import Account, Language, Role
 from community.refusals import RefusedError
 from community.roles import set_role
 from recordings.models import Recording, Segment
-from validation import verdicts
+from validation import queues, verdicts
 from validation.models import Check, Transcript, Vote
 
 _READ = Q(segment__text_state=Segment.Text.READ)
@@ -41,10 +41,7 @@ class Standing:
 def standings(language: Language) -> list[Standing]:
     """The doubtful first, and then the busiest."""
     lead = F("segment__up_votes") - F("segment__down_votes")
-    # Leaving out the other languages' clips is far faster than a join to every recording.
-    others = Language.objects.exclude(pk=language.pk)
-    foreign = Segment.with_retired.filter(recording__language__in=others)
-    own = Vote.objects.exclude(segment__in=foreign.values("pk")).alias(lead=lead)
+    own = Vote.objects.filter(queues.about_clips_of(language.pk)).alias(lead=lead)
     counted, yes, no = _READ & Q(is_counted=True), Q(yes=True), Q(yes=False)
     agreed = counted & (yes & Q(lead__gt=1) | no & Q(lead__lt=-1))
     opposed = counted & (yes & Q(lead__lt=1) | no & Q(lead__gt=-1))
