@@ -97,6 +97,8 @@ def _arguments(plan: Plan) -> TrainingArguments:
         bf16=has_bf16,
         fp16=has_gpu and not has_bf16,
         dataloader_num_workers=4 if has_gpu else 0,
+        # Any other way would pickle the lesson, with its models, for each loader and each pass.
+        dataloader_multiprocessing_context="fork" if has_gpu else None,
         dataloader_pin_memory=has_gpu,
         ddp_find_unused_parameters=True,
         remove_unused_columns=False,
