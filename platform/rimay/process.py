@@ -1,8 +1,9 @@
-"""One of the site's processes: `python -m rimay.process [--supervised] ROLE [ARGUMENT]`."""
+"""One of the site's processes: `python -m rimay.process ROLE [ARGUMENT]`."""
 
+import multiprocessing
 import os
-import shutil
 import signal
+import socket
 import sys
 import threading
 import time
@@ -10,13 +11,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
-from django.conf import settings
-
 from rimay.cli import use_settings
 from speech.processes import cores
 
 GRACE_SECONDS = 5
-COMMAND = [sys.executable, "-P", "-m", "rimay.process"]
 NICENESS = 15
 _THREADS = ("--pool=threads", "--concurrency=4", "--prefetch-multiplier=64")
 _WORKERS = {
@@ -29,8 +27,8 @@ _WORKERS = {
 
 
 def _die_with_parent() -> None:
-    """Wait for the end of standard input, which comes however the supervisor ends."""
-    os.read(0, 1)
+    if parent := multiprocessing.parent_process():
+        parent.join()
     os.kill(os.getpid(), signal.SIGTERM)
     time.sleep(GRACE_SECONDS)
     os.killpg(0, signal.SIGKILL)
@@ -39,10 +37,6 @@ def _die_with_parent() -> None:
 def _web(descriptor: str) -> None:
     from gunicorn.app.wsgiapp import run
 
-    shutil.rmtree(counters := settings.RIMAY_DATA / "metrics", ignore_errors=True)
-    if settings.RIMAY_METRICS_TOKEN:
-        counters.mkdir()
-        os.environ["PROMETHEUS_MULTIPROC_DIR"] = str(counters)
     workers = min(2 * cores(), 8)
     # Its warnings name visitors' addresses.
     sys.argv = [
@@ -57,6 +51,8 @@ def _web(descriptor: str) -> None:
 def _celery(*arguments: str) -> None:
     from rimay.celery import app
 
+    # The command that started this process has made Django's checks.
+    os.environ["CELERY_SKIP_CHECKS"] = "1"
     app.start(["--quiet", *arguments])
 
 
@@ -74,20 +70,27 @@ def _worker(queues: str, *pool: str) -> None:
 def become(*arguments: str) -> NoReturn:
     """Replace this process, so that none of its connections is carried into a fork."""
     sys.stdout.flush()
-    os.execv(sys.executable, [*COMMAND, *arguments])
+    os.execv(sys.executable, [sys.executable, "-P", "-m", "rimay.process", *arguments])
 
 
 def main(role: str, *arguments: str) -> None:
     use_settings()
-    if role == "--supervised":
-        threading.Thread(target=_die_with_parent, daemon=True).start()
-        main(*arguments)
-    elif role == "web":
+    if role == "web":
         _web(*arguments)
     elif role == "beat":
         _celery("beat")
     else:
         _worker(*_WORKERS[role])
+
+
+def supervised(role: str, listener: socket.socket | None) -> None:
+    """Lead a group of processes, which ends however the supervisor ends."""
+    os.setsid()
+    # Forks share one command line, so `ps` and `top` need a name to tell them apart.
+    with suppress(OSError):
+        Path("/proc/self/comm").write_text(role)
+    threading.Thread(target=_die_with_parent, daemon=True).start()
+    main(role, *([str(listener.detach())] if listener else []))
 
 
 if __name__ == "__main__":

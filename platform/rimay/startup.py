@@ -1,5 +1,7 @@
 """What must exist before the site's processes start."""
 
+import os
+import shutil
 from contextlib import AbstractContextManager
 from typing import Any
 
@@ -29,6 +31,10 @@ def prepare_store() -> None:
 def prepare_to_serve() -> None:
     call_command("collectstatic", interactive=False, verbosity=0, ignore=["rest_framework"])
     open_broker()
+    shutil.rmtree(counters := settings.RIMAY_DATA / "metrics", ignore_errors=True)
+    if settings.RIMAY_METRICS_TOKEN:
+        counters.mkdir()
+        os.environ["PROMETHEUS_MULTIPROC_DIR"] = str(counters)
 
 
 def setup_links(url: str) -> str:

@@ -1,15 +1,16 @@
 """Start the web server, the workers and the scheduler, and keep them running."""
 
 import logging
+import multiprocessing
 import os
 import signal
 import socket
-import subprocess
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from multiprocessing.process import BaseProcess
 
-from rimay.process import COMMAND, GRACE_SECONDS
+from rimay.process import GRACE_SECONDS, supervised
 from speech.errors import InputError
 
 logger = logging.getLogger(__name__)
@@ -32,38 +33,42 @@ def listening(host: str, port: int) -> Iterator[tuple[socket.socket, str]]:
         yield listener, f"http://{shown}:{listener.getsockname()[1]}"
 
 
-def _end(process: subprocess.Popen[bytes]) -> None:
-    with suppress(subprocess.TimeoutExpired):
-        process.wait(GRACE_SECONDS + 1)
-    with suppress(ProcessLookupError, PermissionError):
-        os.killpg(process.pid, signal.SIGKILL)
+def _end(process: BaseProcess) -> None:
+    process.join(GRACE_SECONDS + 1)
+    if process.pid:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(process.pid, signal.SIGKILL)
 
 
-def supervise(listener: socket.socket, environment: Mapping[str, str]) -> None:
+def supervise(listener: socket.socket, environment: dict[str, str]) -> None:
     """Run the site until this process is told to stop. A process that dies is started again."""
+    # One new process loads the site with these variables, and the others are its forks.
+    os.environ.clear()
+    os.environ.update(environment)
+    forks = multiprocessing.get_context("forkserver")
+    forks.set_forkserver_preload(["rimay.preloaded"])
 
-    def start(role: str) -> subprocess.Popen[bytes]:
-        descriptors = [listener.fileno()] if role == "web" else []
-        return subprocess.Popen(
-            [*COMMAND, "--supervised", role, *map(str, descriptors)],
-            env=environment,
-            stdin=subprocess.PIPE,
-            pass_fds=descriptors,
-            start_new_session=True,
-        )
+    def start(role: str) -> BaseProcess:
+        process = forks.Process(target=supervised, args=(role, listener if role == "web" else None))
+        process.start()
+        return process
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    running = {role: start(role) for role in ("web", "worker+trainer", "asr", "films", "beat")}
-    with suppress(KeyboardInterrupt):
+    running: dict[str, BaseProcess] = {}
+    try:
+        for role in ("web", "worker+trainer", "asr", "films", "beat"):
+            running[role] = start(role)
         while True:
             time.sleep(_SECONDS_BETWEEN_STARTS)
             for role, process in running.items():
-                if process.poll() is not None:
-                    logger.warning("%s ended with status %s: restarting", role, process.returncode)
+                if not process.is_alive():
+                    logger.warning("%s ended with status %s: restarting", role, process.exitcode)
                     _end(process)
                     running[role] = start(role)
-    for process in running.values():
-        if process.stdin:
-            process.stdin.close()
-    for process in running.values():
-        _end(process)
+    except KeyboardInterrupt:
+        pass
+    finally:
+        for process in running.values():
+            process.terminate()
+        for process in running.values():
+            _end(process)
