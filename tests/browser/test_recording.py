@@ -187,7 +187,8 @@ def test_someone_who_does_not_read_listens_and_repeats(phones, site):
         return chief.locator("#task[data-state=ready]").count()
 
     for who in ("Validator 1", "Validator 2"):
-        press(chief, who)
+        with chief.expect_navigation():
+            press(chief, who)
         eventually(has_a_clip)
         steps.hear_out(chief)
         chief.get_by_label("By ear").check()
