@@ -16,7 +16,7 @@ demo: install
 install: .venv/installed
 
 test: .venv/installed-dev .venv/axe .venv/servers
-	$(BIN)/pytest --numprocesses 3 --dist worksteal $(ARGS)
+	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 test-postgres: .venv/installed-dev .venv/servers
 	$(BIN)/python -m tests.stack $(BIN)/pytest -m 'database and not models' -k 'not simulated_campaign' $(ARGS)

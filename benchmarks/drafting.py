@@ -134,7 +134,7 @@ def waits_for_a_draft(model: Path, scratch: Path) -> list[float]:
     with sync_playwright() as playwright:
         try:
             page = steps.ready_to_record(Phones(playwright, scratch), site.start(), "rimaq")
-            eventually(lambda: site.status()["model"]["state"] == "ready")
+            site.wait_for_model()
             ((speaker,),) = site.rows("SELECT uuid FROM community_speaker")
             token = next(c["value"] for c in page.context.cookies() if c["name"] == "csrftoken")
             for number, take in enumerate(speech[: 5 * 17 * audio.RATE].reshape(5, -1), 1):

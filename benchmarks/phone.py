@@ -53,7 +53,6 @@ def report_waits(page: Page) -> None:
 
 with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
     site, phones = Site(Path(folder)), Phones(playwright, Path(folder))
-    site.env["RIMAY_ASR_MODEL"] = "./none"
     site.run("import_prompts", DATA / "qxp-prompts/sentences.txt")
     site.run("import_prompts", DATA / "qxp-prompts/questions.txt", "--kind", "question")
     signal = Signal(site.start())

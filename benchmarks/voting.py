@@ -45,7 +45,6 @@ Step = Callable[[], None]
 @contextmanager
 def rimay(folder: Path) -> Iterator[dict[str, Step]]:
     site = Site(folder)
-    site.env["RIMAY_ASR_MODEL"] = "./none"
     try:
         _, (person,) = enlist(site.start(), [2])
         site.run("shell", "--no-imports", "-c", f"exec({FILL!r}, {{}})")

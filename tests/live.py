@@ -13,14 +13,14 @@ import time
 import urllib.request
 from contextlib import closing, suppress
 
-from tests.data import TINY_MODEL
-
 
 def eventually(condition, seconds=60):
-    deadline = time.monotonic() + seconds
+    """Asking must not take the processor from what is awaited."""
+    deadline = (asked := time.monotonic()) + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "it did not happen in time"
-        time.sleep(0.2)
+        time.sleep(min(max(time.monotonic() - asked, 0.2), 2))
+        asked = time.monotonic()
     return result
 
 
@@ -63,7 +63,7 @@ class Site:
         self.env |= {
             "RIMAY_DATA": str(folder / "data"),
             "RIMAY_MODEL_CACHE": os.environ.get("RIMAY_MODEL_CACHE", str(folder / "models")),
-            "RIMAY_ASR_MODEL": str(TINY_MODEL),
+            "RIMAY_ASR_MODEL": "./none",
         }
 
     def run(self, *arguments, check=True):
@@ -86,6 +86,14 @@ class Site:
             database,
         ):
             return database.execute(query, parameters).fetchall()
+
+    def wait_for_model(self):
+        ready = "SELECT 1 FROM asr_worker_draftingmodel WHERE is_current AND state = 'ready'"
+        eventually(lambda: self.rows(ready), 120)
+
+    def wait_for_drafts(self):
+        undrafted = "recordings_segment WHERE text_state = 'missing' AND drafted_with = ''"
+        eventually(lambda: not self.rows(f"SELECT 1 FROM {undrafted}"), 400)
 
     def give_role(self, username, role):
         self.rows(

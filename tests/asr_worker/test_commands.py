@@ -5,7 +5,7 @@ import pytest
 
 from benchmarks import alignment
 from tests import sounds
-from tests.data import MODEL, shared, size
+from tests.data import MODEL, TINY_MODEL, shared, size
 
 
 @pytest.mark.parametrize(
@@ -42,6 +42,7 @@ def test_every_kind_of_source_is_read_and_a_bad_file_fails_alone(site):
     (clips.parent / "test.csv").write_text("Path;Sentence\na.wav;x\ngone.wav;y\n")
     with tarfile.open(site.folder / "corpus.tar.gz", "w:gz") as tar:
         tar.add(clips / "a.wav", "cv/qxp/clips/c.wav")
+    site.env["RIMAY_ASR_MODEL"] = str(TINY_MODEL)
     done = site.run("transcribe", "corpus", "corpus/test.csv", "corpus.tar.gz", check=False)
     assert [line.split("\t")[0] for line in done.stdout.splitlines()] == [
         "path",
@@ -78,7 +79,7 @@ def test_a_failure_is_one_line(site, arguments, cause):
 
 
 def test_align_finds_each_line_and_with_no_text_cuts_at_pauses(rimay, tmp_path):
-    clips = alignment.clips(shared("qxp-radio/clips.tsv"))[:5]
+    clips = alignment.clips(shared("qxp-radio/clips.tsv"))[:3]
     material = alignment.joined(clips)
     (tmp_path / "a.flac").write_bytes(sounds.encoded(material.samples, "flac"))
     (tmp_path / "a.txt").write_text("\n".join(material.lines))

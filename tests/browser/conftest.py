@@ -101,7 +101,6 @@ def phones(tmp_path):
 def field(tmp_path_factory, migrated):
     """One site with the campaign's real prompts, for tests that each bring their own people."""
     site = Site(tmp_path_factory.mktemp("field"), migrated)
-    site.env["RIMAY_ASR_MODEL"] = "./none"
     site.run("import_prompts", shared("qxp-prompts/sentences.txt"))
     site.run("import_prompts", shared("qxp-prompts/questions.txt"), "--kind", "question")
     yield site.start()

@@ -119,7 +119,7 @@ def screens(page):
 
 def test_no_page_breaks_wcag_or_scrolls_sideways(site, phones):
     (scratch := site.folder / "scratch").mkdir()
-    site.env |= {"TMPDIR": str(scratch), "RIMAY_ASR_MODEL": "./none"}
+    site.env["TMPDIR"] = str(scratch)
     site.start("demo")
     site.env["RIMAY_DATA"] = str(next(scratch.glob("rimay-demo-*")))
     site.run("shell", "--no-imports", "-c", FILL)

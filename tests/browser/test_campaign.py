@@ -58,7 +58,7 @@ def plan(chief):
 def test_a_campaign_runs_from_its_creation_to_a_verified_certificate_and_a_paid_voucher(
     site, phones
 ):
-    site.env |= {"RIMAY_ASR_MODEL": "./none", "RIMAY_MORE_LANGUAGES": "aym"}
+    site.env["RIMAY_MORE_LANGUAGES"] = "aym"
     chief = phones.open(site.start())
     chief.goto(site.setup_link)
     steps.fill_account(chief, "kamachiq")

@@ -83,9 +83,7 @@ def uploaded(phones, site, name, samples):
     content = base64.b64encode(sounds.encoded(samples)).decode()
     page.evaluate(UPLOAD % steps.module("api"), content)
     site.rows("UPDATE community_speaker SET split = 'train'")
-    eventually(
-        lambda: not site.rows("SELECT 1 FROM recordings_segment WHERE drafted_with = ''"), 400
-    )
+    site.wait_for_drafts()
     return site.rows("SELECT max(id) FROM recordings_recording")[0][0]
 
 
@@ -252,7 +250,7 @@ for draft, _ in keystrokes.drafts(shared("qxp-scoring"))[-3:]:
 
 
 def filled(site, code):
-    site.env |= {"RIMAY_ASR_MODEL": "./none", "PYTHONPATH": str(ROOT)}
+    site.env["PYTHONPATH"] = str(ROOT)
     site.start().run("shell", "--no-imports", "-c", code)
     return site
 

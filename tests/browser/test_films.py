@@ -10,7 +10,7 @@ SHOWING = "[...document.querySelector('video').textTracks[0].activeCues].map((ea
 
 
 def test_a_film_is_subtitled_as_it_plays_and_a_speaker_corrects_it(site, phones, translator):
-    site.env |= {"RIMAY_ASR_MODEL": "./none", "RIMAY_SPANISH_MODEL": SPANISH_MODEL}
+    site.env["RIMAY_SPANISH_MODEL"] = SPANISH_MODEL
     site.env |= {"RIMAY_TRANSLATOR": str(translator), "OMP_NUM_THREADS": "1"}
     sound, spans = films.soundtrack([samples for samples, _ in films.readings()[2:4]])
     film = films.video(sound, target=site.folder / "La plaza.mp4")

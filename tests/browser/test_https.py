@@ -25,7 +25,7 @@ def test_the_manuals_caddyfile_gives_a_phone_its_microphone(site, phones, tmp_pa
         .replace(":8000", f":{inner}")
     )
     (tmp_path / "prompts.txt").write_text("Allin p'unchaw.")
-    site.env |= {"RIMAY_URL": f"https://rimay.test:{outer}", "RIMAY_ASR_MODEL": "./none"}
+    site.env["RIMAY_URL"] = f"https://rimay.test:{outer}"
     site.run("import_prompts", "prompts.txt")
     site.start(port=inner)
     site.flags = ["--host-resolver-rules=MAP rimay.test 127.0.0.1", "--ignore-certificate-errors"]

@@ -92,7 +92,7 @@ def test_real_speech_goes_from_the_microphone_to_the_downloaded_archive(stack, p
             expect(page.locator("#tally b")).to_have_text(str(done + 1))
         in_state(page, "empty")
 
-    eventually(lambda: site.status()["queues"]["drafting"] == 0, 300)
+    site.wait_for_drafts()
     first.get_by_role("link", name="Write").first.click()
     in_state(first, "ready")
     # An English model's draft would save nobody any time.

@@ -47,11 +47,7 @@ def test_a_coordinator_trains_through_a_kill_takes_the_model_and_goes_back(site,
     phones.picture(page, "trained")
     assert axe.problems(page) == []
     press(page, "Use it for the drafts")
-    eventually(
-        lambda: site.rows(
-            "SELECT 1 FROM asr_worker_draftingmodel WHERE is_current AND state = 'ready'"
-        )
-    )
+    site.wait_for_model()
 
     page.get_by_role("link", name="How well the models").click()
     expect(page.get_by_role("heading", name="rimay-qxp-2")).to_be_visible()

@@ -100,7 +100,6 @@ def test_a_site_moves_to_postgresql_and_s3_and_back_and_builds_the_same_release(
 
 
 def test_a_backup_of_a_live_site_is_whole_and_a_deleted_voice_does_not_return(site, tmp_path):
-    site.env["RIMAY_ASR_MODEL"] = "./none"
     prompts, (person, leaver) = enlist(site.start(), [Role.VOLUNTEER] * 2, 1)
 
     def send(who):

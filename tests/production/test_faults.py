@@ -20,7 +20,7 @@ import pytest
 from community.models import Role
 from tests import sounds
 from tests.crowd import enlist
-from tests.data import needs, size
+from tests.data import TINY_MODEL, needs, size
 from tests.live import Site, eventually
 from tests.stack import SERVERS, Stack
 
@@ -63,11 +63,11 @@ class Embedded:
 
     def kill(self, role):
         def running():
-            children = psutil.Process(self.site.process.pid).children()
+            children = psutil.Process(self.site.process.pid).children(recursive=True)
             with suppress(psutil.Error):
-                return [each for each in children if role in each.cmdline()]
+                return [each for each in children if each.name() == role]
 
-        os.killpg(eventually(running)[0].pid, signal.SIGKILL)
+        os.killpg(os.getpgid(eventually(running)[0].pid), signal.SIGKILL)
 
     def mend(self):
         assert self.site.process.poll() is None
@@ -97,6 +97,7 @@ class Scaled:
 @pytest.fixture(params=[Embedded, Scaled])
 def mode(request, tmp_path, disk):
     mode = request.param(tmp_path, disk)
+    mode.site.env["RIMAY_ASR_MODEL"] = str(TINY_MODEL)
     yield mode
     mode.site.stop()
     print(mode.site.log.read_text()[-20_000:])

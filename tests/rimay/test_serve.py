@@ -4,13 +4,16 @@ import subprocess
 import sys
 import sysconfig
 import urllib.error
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
 import pytest
 
-from tests.data import ROOT
+from tests.data import ROOT, TINY_MODEL
 from tests.live import eventually, fetch
+
+ROLES = {"web", "worker+trainer", "asr", "films", "beat"}
 
 
 def processes(site):
@@ -37,7 +40,6 @@ def test_a_new_site_is_on_loopback_with_debug_off_and_its_own_secret(site):
     assert len(secret.read_text()) >= 50
     assert secret.stat().st_mode & 0o077 == secret.parent.stat().st_mode & 0o077 == 0
     assert "already running" in site.run("serve", "--port", "0", check=False).stderr
-    eventually(lambda: site.status()["model"]["state"] == "ready")
 
 
 def test_a_dead_process_is_started_again_and_all_die_with_a_killed_supervisor(site):
@@ -47,10 +49,10 @@ def test_a_dead_process_is_started_again_and_all_die_with_a_killed_supervisor(si
     assert fetch(site.url)
 
     def running():
-        alive = [each.as_dict(["cmdline"])["cmdline"] or [] for each in processes(site)]
-        return {word for each in alive for word in each}
+        with suppress(psutil.Error):
+            return {each.name() for each in processes(site)} >= ROLES
 
-    eventually(lambda: {"web", "worker+trainer", "asr", "beat"} <= running())
+    eventually(running)
     children = processes(site)
     site.process.kill()
     eventually(lambda: all(map(is_gone, children)), 15)
@@ -66,33 +68,36 @@ def test_the_demo_leaves_nothing_behind(site):
     assert site.status()["prompts"] == 0
 
 
-@pytest.mark.parametrize("way", ["wheel", "git"])
-def test_an_install_serves_the_site_outside_the_checkout(site, tmp_path, way):
-    def run(*command, **options):
-        subprocess.run(list(map(str, command)), check=True, **options)
+def run(*command, **options):
+    subprocess.run(list(map(str, command)), check=True, **options)
 
-    source, environment = tmp_path / "source", tmp_path / "environment"
-    shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns(".*", "__pycache__"))
-    if way == "wheel":
-        run(sys.executable, "-m", "build", "--no-isolation", source, "--outdir", tmp_path)
-        (wanted,) = tmp_path.glob("*.whl")
-    else:
-        identity = ["-c", "user.name=test", "-c", "user.email=test@example.org"]
-        for arguments in (["init", "-q"], ["add", "."], [*identity, "commit", "-qm", "test"]):
-            run("git", *arguments, cwd=source)
-        wanted = f"git+{source.as_uri()}"
+
+def installed(environment, wanted):
+    """Return the files of a new environment that has only Rimay of its own."""
     run(sys.executable, "-m", "venv", "--without-pip", environment)
     # The libraries are borrowed from this environment. Its own link to the checkout is not.
     libraries = Path(sysconfig.get_path("purelib", vars={"base": str(environment)}))
     (libraries / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
-    install = ["install", "--no-deps", "--no-build-isolation", "--ignore-installed", wanted]
-    run(environment / "bin/python", "-m", "pip", *install)
+    options = ["--no-deps", "--no-build-isolation", "--ignore-installed", "--no-compile"]
+    run(environment / "bin/python", "-m", "pip", "install", *options, wanted)
+    return {each.relative_to(libraries) for each in libraries.rglob("*")}
+
+
+def test_a_wheel_and_git_install_the_same_site_which_serves_outside_the_checkout(site, tmp_path):
+    source, environment = tmp_path / "source", tmp_path / "environment"
+    shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns(".*", "__pycache__"))
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.org"]
+    for arguments in (["init", "-q"], ["add", "."], [*identity, "commit", "-qm", "test"]):
+        run("git", *arguments, cwd=source)
+    run(sys.executable, "-m", "build", "--no-isolation", source, "--outdir", tmp_path)
+    (wheel,) = tmp_path.glob("*.whl")
+    assert installed(environment, wheel) == installed(tmp_path / "git", f"git+{source.as_uri()}")
     shutil.rmtree(source)
 
-    site.command = [environment / "bin/rimay"]
+    site.command, site.env["RIMAY_ASR_MODEL"] = [environment / "bin/rimay"], str(TINY_MODEL)
     where = site.run("shell", "--no-imports", "-c", "import speech; print(speech.__file__)")
     assert where.stdout.startswith(str(environment))
     home = fetch(site.start().url).decode()
     assert "Dale tu voz" in home
     assert b"--wool" in fetch(site.url + re.search(r'href="(/static/rimay\.\w+\.css)"', home)[1])
-    eventually(lambda: site.status()["model"]["state"] == "ready")
+    site.wait_for_model()
