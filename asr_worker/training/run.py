@@ -22,6 +22,7 @@ from speech.errors import InputError
 # On a CPU, the checks on dev then take about a twentieth of a timed run.
 _DEV_SECONDS_A_SECOND, _LEAST_DEV_SECONDS, _MOST_DEV_SECONDS = 0.08, 30, 3600
 _CLIPS_ON_A_GPU = 8
+_LOADERS_FOR_A_GPU, _LOADERS_FOR_A_CPU = 4, 0
 
 
 class Lesson(Protocol):
@@ -86,6 +87,7 @@ def _checkpoint(scratch: Path) -> str | None:
 def _arguments(plan: Plan) -> TrainingArguments:
     has_gpu, recipe = torch.cuda.is_available(), plan.recipe
     has_bf16 = has_gpu and torch.cuda.is_bf16_supported(including_emulation=False)
+    loaders = _LOADERS_FOR_A_GPU if has_gpu else _LOADERS_FOR_A_CPU
     arguments = TrainingArguments(
         str(plan.folder / UNFINISHED),
         # On a CPU, no work then goes into padding.
@@ -96,9 +98,9 @@ def _arguments(plan: Plan) -> TrainingArguments:
         use_cpu=not has_gpu,
         bf16=has_bf16,
         fp16=has_gpu and not has_bf16,
-        dataloader_num_workers=4 if has_gpu else 0,
+        dataloader_num_workers=loaders,
         # Any other way would pickle the lesson, with its models, for each loader and each pass.
-        dataloader_multiprocessing_context="fork" if has_gpu else None,
+        dataloader_multiprocessing_context="fork" if loaders else None,
         dataloader_pin_memory=has_gpu,
         ddp_find_unused_parameters=True,
         remove_unused_columns=False,

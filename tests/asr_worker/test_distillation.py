@@ -1,5 +1,6 @@
 import json
 import re
+from dataclasses import replace
 
 import pytest
 import torch
@@ -8,7 +9,7 @@ from transformers import AutoModelForCTC
 from asr_worker.engine import pretrained
 from asr_worker.engine.original import Original
 from asr_worker.engine.sources import locate
-from asr_worker.training import pruning
+from asr_worker.training import pruning, recipes, run
 from speech.errors import InputError
 from tests import models, tones
 
@@ -52,7 +53,9 @@ def test_a_teacher_that_cannot_be_pruned_needs_a_student(rimay, tmp_path):
         rimay("distill", tones.corpus(tmp_path / "a", 2), "--teacher", teacher, "--output", "b")
 
 
-def test_a_student_of_mms_has_its_one_language(rimay, tmp_path, updates):
+def test_a_student_of_mms_has_its_one_language(rimay, tmp_path, updates, monkeypatch):
+    monkeypatch.setattr(recipes, "DISTILLING", replace(recipes.DISTILLING, updates=4))
+    monkeypatch.setattr(run, "_LOADERS_FOR_A_CPU", 1)  # A GPU's run has processes that load.
     teacher, corpus = models.wav2vec2(tmp_path / "mms", "mms"), tones.corpus(tmp_path / "a", 2)
     rimay("distill", corpus, "--teacher", f"{teacher}:quz", "--output", "student")
     assert Original(locate("student", tmp_path)).spellings[3:] == list(models.ALPHABETS["quz"])
