@@ -2,8 +2,9 @@
 
 import io
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from datetime import datetime
 from functools import lru_cache, partial
 
 from django.core.files.storage import default_storage
@@ -11,6 +12,7 @@ from django.db import transaction
 
 from asr_worker import held_model, misreadings, work
 from asr_worker.engine.reading import Sound
+from asr_worker.engine.recogniser import Recogniser
 from asr_worker.engine.sources import public_name
 from asr_worker.engine.words import Word, sentence
 from asr_worker.models import DraftingModel
@@ -27,6 +29,9 @@ _LOOK_AGAIN_SECONDS, _LOOKED_UP_AT_ONCE = 1, 500
 
 _STORED = ("text", "start_ms", "end_ms", "confidence")
 _meter = Meter()
+
+# It returns at most so many segments to draft.
+Finder = Callable[[int], list[int]]
 
 
 def _ready_model(**conditions: str) -> DraftingModel | None:
@@ -69,11 +74,11 @@ def _store(model: DraftingModel, segment: Segment, heard: list[Word]) -> None:
             )
 
 
-def _claimed(model: DraftingModel, claims: Claims) -> Iterator[tuple[Segment, Sound]]:
+def _claimed(model: DraftingModel, claims: Claims, find: Finder) -> Iterator[tuple[Segment, Sound]]:
     """Take each segment only when the model has room for it, so a fresh one never waits long."""
     end = time.monotonic() + SHIFT_SECONDS
     while time.monotonic() < end and _ready_model(version=model.version):
-        if not (urgent := work.most_urgent(model, _LOOKED_UP_AT_ONCE)):
+        if not (urgent := find(_LOOKED_UP_AT_ONCE)):
             return
         look_again = time.monotonic() + _LOOK_AGAIN_SECONDS
         for segment_id in filter(claims.take, urgent):
@@ -92,13 +97,10 @@ def _claimed(model: DraftingModel, claims: Claims) -> Iterator[tuple[Segment, So
                 break
 
 
-def do_shift(number: int) -> None:
-    model = _ready_model()
-    if model is None or (recogniser := held_model.recogniser_of(model)) is None:
-        return
+def _draft(model: DraftingModel, recogniser: Recogniser, find: Finder) -> None:
     _meter.resume()
     with claiming(work.DRAFT) as claims:
-        for segment, words in recogniser.transcribe(_claimed(model, claims)):
+        for segment, words in recogniser.transcribe(_claimed(model, claims, find)):
             if isinstance(words, Exception):
                 claims.fail(segment.pk, words)
                 continue
@@ -107,6 +109,25 @@ def do_shift(number: int) -> None:
                 claims.finish(segment.pk)
             _meter.count(segment.duration_ms, recogniser.route.name)
     _meter.report(recogniser.route.name)
+
+
+def do_shift(number: int) -> None:
+    if (model := _ready_model()) and (recogniser := held_model.recogniser_of(model)):
+        _draft(model, recogniser, partial(work.most_urgent, model))
+
+
+def giving_way(model: DraftingModel, recogniser: Recogniser, since: datetime) -> Callable[[], None]:
+    """Return what a job that holds the model for long must call often, to let new answers pass."""
+    find, look_again = partial(work.answered_since, since), 0.0
+
+    def give_way() -> None:
+        nonlocal look_again
+        if time.monotonic() >= look_again:
+            if find(1):
+                _draft(model, recogniser, find)
+            look_again = time.monotonic() + _LOOK_AGAIN_SECONDS
+
+    return give_way
 
 
 def draft_alone(segment_id: int) -> None:

@@ -1,6 +1,6 @@
 """Which segments need a draft, in what order, and whether there is a model to write one."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 from itertools import count
 
 from django.conf import settings
@@ -61,9 +61,20 @@ def waiting(model: DraftingModel) -> QuerySet[Segment]:
     return _of_recordings().filter((_UNWRITTEN | _UNJUDGED) & outdated | _WRITTEN & _UNDRAFTED)
 
 
+def _newest_free(segments: QuerySet[Segment], number: int) -> list[int]:
+    taken = DRAFT.jobs.filter(subject=OuterRef("pk")).exclude(state=Job.State.DONE)
+    newest = segments.exclude(Exists(taken)).order_by("-pk")
+    return list(newest.values_list("pk", flat=True)[:number])
+
+
+def answered_since(moment: datetime, number: int) -> list[int]:
+    """Return segments of volunteers' new answers that no worker has."""
+    fresh = _of_recordings(source=None, created_at__gte=moment)
+    return _newest_free(fresh.filter(_UNWRITTEN, _UNDRAFTED), number)
+
+
 def most_urgent(model: DraftingModel, number: int) -> list[int]:
     """Return segments that no worker has: the newest of the most urgent sort that there is."""
-    taken = DRAFT.jobs.filter(subject=OuterRef("pk")).exclude(state=Job.State.DONE)
     for sort in (
         _of_recordings(source=None).filter(_UNWRITTEN, _UNDRAFTED),
         _of_recordings().filter(_UNWRITTEN, _UNDRAFTED),
@@ -71,8 +82,7 @@ def most_urgent(model: DraftingModel, number: int) -> list[int]:
         waiting(model).filter(_UNWRITTEN),
         _of_recordings().filter(_WRITTEN, _UNDRAFTED),
     ):
-        newest = sort.exclude(Exists(taken)).order_by("-pk")
-        if found := list(newest.values_list("pk", flat=True)[:number]):
+        if found := _newest_free(sort, number):
             return found
     return []
 

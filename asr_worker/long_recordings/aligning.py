@@ -9,7 +9,7 @@ from typing import IO
 from django.db import transaction
 from django.db.models import QuerySet
 
-from asr_worker import held_model
+from asr_worker import drafts, held_model
 from asr_worker.engine import long_audio
 from asr_worker.engine.sources import public_name
 from asr_worker.long_recordings import checking
@@ -103,10 +103,12 @@ def align(pk: int) -> None:
     if (recogniser := held_model.recogniser_of(model)) is None:
         _unfinished(pk).update(state=State.WAITING)
         return
+    give_way = drafts.giving_way(model, recogniser, long.created_at)
 
     def progress(ms: int) -> None:
         if not _unfinished(pk).update(heard_ms=ms):
             raise _DeletedError
+        give_way()
 
     def find(sound: IO[bytes]) -> tuple[list[cuts.Cut], int]:
         written = long.lines.order_by("pk").values_list("text", "key", "speaker")

@@ -7,10 +7,12 @@ import pytest
 from django.utils import timezone
 
 from asr_worker import drafts, held_model, pace, work
+from asr_worker.long_recordings import aligning
 from asr_worker.models import Drafter, DraftingModel
 from jobs import queue
 from jobs.models import Job
 from recordings.models import Recording, Segment, Source
+from speech.alignment.texts import Line
 from tests import factories as make
 from tests import models, sounds
 from tests.data import TINY_MODEL
@@ -119,6 +121,18 @@ def test_a_recording_that_arrives_during_a_shift_overtakes_the_backlog(monkeypat
     held_model._held.recogniser.route.ahead_ms = 40_000
     work_until_idle()
     assert drafted_recordings().index(fresh[0]) < 5
+
+
+def test_an_answer_does_not_wait_for_a_long_recording_but_the_backlog_does():
+    work_until_idle()
+    make.answer()
+    long = make.long_recording(make.coordinator(), sounds.talk(70), [Line("Huk iskay kimsa.")])
+    fresh = make.answer()
+    imported(make.answer())
+    aligning.align(long.pk)
+    long.refresh_from_db()
+    assert (long.state, long.heard_ms) == ("checking", 70_000)
+    assert drafted_recordings() == [fresh]
 
 
 def test_a_new_model_redrafts_silver_and_leaves_what_people_wrote(settings, tmp_path):

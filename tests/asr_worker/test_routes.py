@@ -74,6 +74,14 @@ def test_a_clips_words_do_not_depend_on_its_neighbours(tmp_path, shape):
     assert all_words(recogniser, clips) == alone
     assert all_words(recogniser, clips[::-1]) == alone[::-1]
 
+    def interrupted():
+        """As a long recording is, for a new answer."""
+        for number, clip in enumerate(clips):
+            assert recogniser.recognise(sound(clips[1])) == alone[1]
+            yield number, sound(clip)
+
+    assert [words for _, words in recogniser.transcribe(interrupted())] == alone
+
 
 def test_running_out_of_memory_shrinks_the_batch_and_loses_nothing(tmp_path, monkeypatch):
     recogniser = batched(source_of(tmp_path, "xlsr"))
