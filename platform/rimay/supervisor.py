@@ -15,6 +15,7 @@ from speech.errors import InputError
 
 logger = logging.getLogger(__name__)
 
+ROLES = ("web", "worker+trainer", "asr", "films", "beat")
 _SECONDS_BETWEEN_STARTS = 5
 
 
@@ -47,24 +48,26 @@ def supervise(listener: socket.socket, environment: dict[str, str]) -> None:
     os.environ.update(environment)
     forks = multiprocessing.get_context("forkserver")
     forks.set_forkserver_preload(["rimay.preloaded"])
+    running: dict[str, BaseProcess] = {}
 
-    def start(role: str) -> BaseProcess:
-        process = forks.Process(target=supervised, args=(role, listener if role == "web" else None))
-        process.start()
-        return process
+    def keep_running(role: str) -> None:
+        if role in running and not running[role].is_alive():
+            logger.warning("%s ended with status %s: restarting", role, running[role].exitcode)
+            _end(running.pop(role))
+        if role not in running:
+            arguments = role, listener if role == "web" else None
+            process = forks.Process(target=supervised, args=arguments)
+            # If the process that forks has just been killed, the next round gets a new one.
+            with suppress(EOFError, ConnectionError):
+                process.start()
+                running[role] = process
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    running: dict[str, BaseProcess] = {}
     try:
-        for role in ("web", "worker+trainer", "asr", "films", "beat"):
-            running[role] = start(role)
         while True:
+            for role in ROLES:
+                keep_running(role)
             time.sleep(_SECONDS_BETWEEN_STARTS)
-            for role, process in running.items():
-                if not process.is_alive():
-                    logger.warning("%s ended with status %s: restarting", role, process.exitcode)
-                    _end(process)
-                    running[role] = start(role)
     except KeyboardInterrupt:
         pass
     finally:
