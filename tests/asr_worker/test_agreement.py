@@ -46,7 +46,7 @@ def test_weights_that_overflow_on_this_processor_are_never_used(tmp_path, monkey
     heard, flags = texts(route, speech(3)), Path("/proc/cpuinfo").read_text()
     if "avx2" in flags and "vnni" not in flags:
         assert "disagrees" in route.name
-        assert heard == texts(original, speech(3))
+        assert heard == 3 * texts(original, speech())
     else:
         assert route.name.startswith("ONNX Runtime int8")
 

@@ -201,6 +201,7 @@ def test_the_coordinator_sees_backlog_speed_and_time_remaining(client_of):
 
 
 def test_workers_in_several_processes_share_the_backlog(site):
+    site.env["RIMAY_ASR_MODEL"] = str(TINY_MODEL)
     rows = [f"{number}.wav" for number in range(40)]
     for name in rows:
         (site.folder / name).write_bytes(sounds.encoded(sounds.voice(2)))

@@ -117,8 +117,8 @@ def screens(page):
     yield "card"
 
 
-def test_no_page_breaks_wcag_or_scrolls_sideways(site, phones):
-    (scratch := site.folder / "scratch").mkdir()
+def test_no_page_breaks_wcag_or_scrolls_sideways(site, phones, tmp_path_factory):
+    scratch = tmp_path_factory.mktemp("tmp")
     site.env["TMPDIR"] = str(scratch)
     site.start("demo")
     site.env["RIMAY_DATA"] = str(next(scratch.glob("rimay-demo-*")))

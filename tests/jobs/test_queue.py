@@ -7,6 +7,7 @@ from django.utils import timezone
 from jobs import queue
 from jobs.models import Job
 from tests.factories import race
+from tests.live import eventually
 
 pytestmark = pytest.mark.django_db
 calls = []
@@ -18,9 +19,13 @@ def note(subject):
         raise ValueError("poison")
 
 
+def wait_for_a_longer_lease():
+    first = Job.objects.get().due_at
+    eventually(lambda: Job.objects.get().due_at >= first + queue.LEASE)
+
+
 def outlast_the_lease(subject):
-    time.sleep(1)
-    queue.sweep()
+    wait_for_a_longer_lease()
     calls.append(Job.objects.get().state)
 
 
@@ -56,8 +61,7 @@ def test_taken_jobs_are_kept_while_their_worker_lives_and_then_tried_alone(monke
     with queue.claiming(NOTE) as claims:
         assert [claims.take(subject) for subject in (1, 2, 1)] == [True, True, False]
         claims.finish(1)
-        time.sleep(1)
-        queue.sweep()
+        wait_for_a_longer_lease()
         assert queue.counts() == {"note": {"running": 1}}
     time.sleep(0.7)
     queue.sweep()

@@ -10,10 +10,9 @@ from pathlib import Path
 import psutil
 import pytest
 
+from rimay.supervisor import ROLES
 from tests.data import ROOT, TINY_MODEL
 from tests.live import eventually, fetch
-
-ROLES = {"web", "worker+trainer", "asr", "films", "beat"}
 
 
 def processes(site):
@@ -50,7 +49,7 @@ def test_a_dead_process_is_started_again_and_all_die_with_a_killed_supervisor(si
 
     def running():
         with suppress(psutil.Error):
-            return {each.name() for each in processes(site)} >= ROLES
+            return {each.name() for each in processes(site)} >= set(ROLES)
 
     eventually(running)
     children = processes(site)
@@ -58,8 +57,8 @@ def test_a_dead_process_is_started_again_and_all_die_with_a_killed_supervisor(si
     eventually(lambda: all(map(is_gone, children)), 15)
 
 
-def test_the_demo_leaves_nothing_behind(site):
-    (scratch := site.folder / "scratch").mkdir()
+def test_the_demo_leaves_nothing_behind(site, tmp_path_factory):
+    scratch = tmp_path_factory.mktemp("tmp")
     site.env["TMPDIR"] = str(scratch)
     site.start("demo")
     assert fetch(site.url).count(b'formaction="/demo/') == 4
