@@ -23,6 +23,8 @@ def load(kind: Any, source: Source, **settings: Any) -> tuple[Any, list[str]]:
         source.location,
         dtype=torch.float32,
         trust_remote_code=False,
+        # On a GPU, transformers would otherwise download code from the hub and run it.
+        use_kernels=False,
         output_loading_info=True,
         **settings,
     )

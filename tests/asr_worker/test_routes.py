@@ -190,3 +190,7 @@ def test_a_long_file_has_the_words_of_its_clips_at_their_times(model_cache):
     ]
     assert len(same) > 40
     assert np.percentile(same, 90) <= 40
+
+
+def test_no_model_may_fetch_kernels_from_the_hub(tmp_path):
+    assert not Original(source_of(tmp_path, "base")).model.use_kernels
