@@ -66,7 +66,7 @@ class Progress(TrainerCallback):
             errors = [each.dev for each in self.points if each.dev is not None]
             dev = self.check(min(errors, default=math.inf))
             self.check_seconds = self._now() - before
-        # In half precision, an update now and then overflows and is skipped.
+        # An update now and then overflows, and is skipped.
         loss = fmean(finite) if (finite := list(filter(math.isfinite, self.losses))) else None
         self.points.append(Point(state.global_step, int(100 * self.share), self._now(), loss, dev))
         self.losses.clear()

@@ -13,7 +13,7 @@ from typing import Any, Protocol
 import torch
 from safetensors.torch import load_model, save_model
 from torch import Tensor
-from transformers import PrinterCallback, Trainer, TrainingArguments
+from transformers import PrinterCallback, Trainer, TrainerCallback, TrainingArguments
 
 from asr_worker.training.progress import Point, Progress
 from asr_worker.training.recipes import UNFINISHED, Recipe
@@ -63,6 +63,15 @@ class _Trainer(Trainer):
         loss = self.lesson.loss(model, inputs)
         self.progress.losses.append(loss.item())
         return loss
+
+
+class _SkipOverflows(TrainerCallback):
+    """One gradient that is not a number would ruin every weight. Only fp16 checks by itself."""
+
+    def on_pre_optimizer_step(self, *others: Any, model: Any = None, **more: Any) -> None:
+        gradients = [each.grad for each in model.parameters() if each.grad is not None]
+        if not torch.nn.utils.get_total_norm(gradients).isfinite():
+            model.zero_grad()
 
 
 def _claim(plan: Plan) -> None:
@@ -151,7 +160,7 @@ def run(
         if error <= least and is_first:
             save_model(model, str(scratch / "new"))
             (scratch / "new").replace(best)
-        return error
+        return error if math.isfinite(error) else None
 
     progress, head = Progress(recipe, plan.started, plan.seconds, check, show), lesson.head()
     body = [p for p in model.parameters() if p.requires_grad and not any(p is h for h in head)]
@@ -168,7 +177,7 @@ def run(
         data_collator=lesson.inputs,
         train_dataset=plan.train,
         optimizers=(optimiser, rates),
-        callbacks=[progress],
+        callbacks=[progress, _SkipOverflows()],
     )
     trainer.lesson, trainer.progress, trainer.model_accepts_loss_kwargs = lesson, progress, False
     trainer.remove_callback(PrinterCallback)

@@ -93,7 +93,7 @@ def test_the_best_checkpoint_is_kept_and_not_the_last(rimay, tmp_path, monkeypat
     errors, weights = iter([9, 7, 3, 5, 9]), []
 
     def dev_error(lesson, examples):
-        weights.append(lesson.model.lm_head.weight.detach().clone())
+        weights.append(lesson.model.lm_head.weight.detach().cpu().clone())
         return next(errors)
 
     monkeypatch.setattr(Ctc, "dev_error", dev_error)
@@ -102,6 +102,16 @@ def test_the_best_checkpoint_is_kept_and_not_the_last(rimay, tmp_path, monkeypat
     assert torch.equal(
         load_file(tmp_path / "tuned/model.safetensors")["lm_head.weight"], weights[2]
     )
+
+
+def test_an_overflow_costs_one_update_and_not_the_run(rimay, tmp_path, monkeypatch):
+    loss, factors, errors = Ctc.loss, iter([1, 1, np.nan, np.inf]), iter([9, np.nan, 8, 7, 6])
+    monkeypatch.setattr(Ctc, "loss", lambda *given: loss(*given) * next(factors, 1))
+    monkeypatch.setattr(Ctc, "dev_error", lambda *given: next(errors))
+    base, corpus = models.wav2vec2(tmp_path / "base"), tones.corpus(tmp_path / "tones")
+    assert "to 6.00, at update 12" in rimay("train", corpus, "--base", base, "--output", "tuned")
+    weights = load_file(tmp_path / "tuned/model.safetensors")
+    assert all(each.isfinite().all() for each in weights.values())
 
 
 def test_a_stopped_run_resumes_but_only_with_the_same_data(rimay, tmp_path, monkeypatch):
