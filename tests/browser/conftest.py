@@ -97,7 +97,7 @@ def phones(tmp_path):
     assert phones.errors == []
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def field(tmp_path_factory, migrated):
     """One site with the campaign's real prompts, for tests that each bring their own people."""
     site = Site(tmp_path_factory.mktemp("field"), migrated)
